@@ -1,0 +1,37 @@
+# shellcheck shell=bash
+# Sourced by the scripts in build/ and dev/.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+
+fail() {
+  printf 'error: %s\n' "$*" >&2
+  exit 1
+}
+
+require_tools() {
+  local tool missing=()
+  for tool in "$@"; do
+    command -v "$tool" >/dev/null || missing+=("$tool")
+  done
+  ((${#missing[@]} == 0)) || fail "these tools are needed and not on the PATH: ${missing[*]}"
+}
+
+# Prints the text of the first element of that name in a POM, by default the root one.
+pom_value() {
+  sed -n "\|<$1>|{s|.*<$1>\(.*\)</$1>.*|\1|p;q;}" "${2:-$root/pom.xml}"
+}
+
+# The modules that each rebuild one of Spark's jars.
+spark_modules() {
+  printf '%s\n' sql/catalyst sql/core sql/hive
+}
+
+# Prints the name of the jar that a module rebuilds, without ".jar".
+jar_stem() {
+  echo "$(pom_value spark.artifact "$root/$1/pom.xml")-$(pom_value spark.version)"
+}
+
+# Runs git without the user's settings, which could change a diff or how it applies.
+plain_git() {
+  GIT_CONFIG_GLOBAL=/dev/null GIT_CONFIG_NOSYSTEM=1 LC_ALL=C git "$@"
+}

@@ -1,0 +1,272 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>org.apache.spark.brigade</groupId>
+    <artifactId>brigade-parent</artifactId>
+    <version>0.1.0</version>
+  </parent>
+
+  <artifactId>brigade-sql-parent</artifactId>
+  <packaging>pom</packaging>
+  <description>How a module lays its classes over one of Spark's released jars</description>
+
+  <!-- A module sets spark.artifact, the jar it rebuilds, and spark.module, its prefix in patches. -->
+  <properties>
+    <upstream.directory>${project.build.directory}/upstream</upstream.directory>
+    <patched.directory>${project.build.directory}/patched</patched.directory>
+    <released.jar>${upstream.directory}/${spark.artifact}-${spark.version}.jar</released.jar>
+    <sources.jar>${upstream.directory}/${spark.artifact}-${spark.version}-sources.jar</sources.jar>
+    <rebuilt.jar>${project.build.directory}/${spark.artifact}-${spark.version}.jar</rebuilt.jar>
+  </properties>
+
+  <dependencies>
+    <dependency>
+      <groupId>org.scala-lang</groupId>
+      <artifactId>scala-library</artifactId>
+      <version>${scala.version}</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.google.guava</groupId>
+      <artifactId>guava</artifactId>
+      <version>${guava.version}</version>
+      <scope>provided</scope>
+    </dependency>
+  </dependencies>
+
+  <build>
+    <pluginManagement>
+      <plugins>
+        <plugin>
+          <artifactId>maven-dependency-plugin</artifactId>
+          <executions>
+            <execution>
+              <id>fetch-upstream</id>
+              <phase>initialize</phase>
+              <goals>
+                <goal>copy</goal>
+              </goals>
+              <configuration>
+                <outputDirectory>${upstream.directory}</outputDirectory>
+                <artifactItems>
+                  <artifactItem>
+                    <groupId>org.apache.spark</groupId>
+                    <artifactId>${spark.artifact}</artifactId>
+                    <version>${spark.version}</version>
+                  </artifactItem>
+                  <artifactItem>
+                    <groupId>org.apache.spark</groupId>
+                    <artifactId>${spark.artifact}</artifactId>
+                    <version>${spark.version}</version>
+                    <classifier>sources</classifier>
+                  </artifactItem>
+                </artifactItems>
+              </configuration>
+            </execution>
+          </executions>
+        </plugin>
+
+        <plugin>
+          <groupId>org.codehaus.mojo</groupId>
+          <artifactId>exec-maven-plugin</artifactId>
+          <executions>
+            <execution>
+              <id>apply-patches</id>
+              <phase>generate-sources</phase>
+              <goals>
+                <goal>exec</goal>
+              </goals>
+              <configuration>
+                <executable>${brigade.root}/build/apply-patches</executable>
+                <arguments>
+                  <argument>${spark.module}</argument>
+                  <argument>${sources.jar}</argument>
+                  <argument>${patched.directory}</argument>
+                </arguments>
+                <sourceRoot>${patched.directory}/${spark.module}</sourceRoot>
+              </configuration>
+            </execution>
+            <execution>
+              <id>drop-stale-classes</id>
+              <phase>package</phase>
+              <goals>
+                <goal>exec</goal>
+              </goals>
+              <configuration>
+                <executable>${brigade.root}/build/drop-stale-classes</executable>
+                <arguments>
+                  <argument>${project.build.outputDirectory}</argument>
+                  <argument>${rebuilt.jar}</argument>
+                </arguments>
+              </configuration>
+            </execution>
+          </executions>
+        </plugin>
+
+        <!-- Compiles our Java, our Scala and the patched files together: they refer to each other. -->
+        <plugin>
+          <groupId>net.alchim31.maven</groupId>
+          <artifactId>scala-maven-plugin</artifactId>
+          <version>4.9.5</version>
+          <executions>
+            <execution>
+              <id>compile-mixed-sources</id>
+              <phase>process-resources</phase>
+              <goals>
+                <goal>compile</goal>
+              </goals>
+              <configuration>
+                <scalaVersion>${scala.version}</scalaVersion>
+                <checkMultipleScalaVersions>false</checkMultipleScalaVersions>
+                <args>
+                  <arg>-deprecation</arg>
+                  <arg>-feature</arg>
+                  <arg>-Werror</arg>
+                  <arg>-Wconf:src=.*/target/patched/.*:silent</arg>
+                </args>
+                <javacArgs>
+                  <javacArg>-proc:none</javacArg>
+                  <javacArg>-J-XX:TieredStopAtLevel=1</javacArg>
+                </javacArgs>
+              </configuration>
+            </execution>
+          </executions>
+        </plugin>
+
+        <!-- Left with no sources, this execution only declares target/classes the artifact. -->
+        <plugin>
+          <artifactId>maven-compiler-plugin</artifactId>
+          <executions>
+            <execution>
+              <id>default-compile</id>
+              <configuration>
+                <compileSourceRoots>
+                  <compileSourceRoot>${project.build.directory}/no-sources</compileSourceRoot>
+                </compileSourceRoots>
+              </configuration>
+            </execution>
+          </executions>
+        </plugin>
+
+        <!--
+          With a classifier, later modules see target/classes in every phase. A class path that
+          changed between `test` and `package` would make the Scala compiler start afresh.
+        -->
+        <plugin>
+          <artifactId>maven-jar-plugin</artifactId>
+          <configuration>
+            <classifier>overlay</classifier>
+            <archive>
+              <addMavenDescriptor>false</addMavenDescriptor>
+              <manifest>
+                <addDefaultEntries>false</addDefaultEntries>
+              </manifest>
+              <manifestEntries>
+                <Implementation-Title>${spark.artifact} with Brigade ${project.version}</Implementation-Title>
+                <Implementation-Version>${spark.version}</Implementation-Version>
+              </manifestEntries>
+            </archive>
+          </configuration>
+        </plugin>
+
+        <plugin>
+          <artifactId>maven-shade-plugin</artifactId>
+          <executions>
+            <execution>
+              <id>overlay</id>
+              <phase>package</phase>
+              <goals>
+                <goal>shade</goal>
+              </goals>
+            </execution>
+          </executions>
+          <configuration>
+            <outputFile>${rebuilt.jar}</outputFile>
+            <createDependencyReducedPom>false</createDependencyReducedPom>
+            <artifactSet>
+              <excludes>
+                <exclude>${project.groupId}:*:jar:</exclude>
+              </excludes>
+            </artifactSet>
+            <!-- Of two entries with one name, the first is kept. -->
+            <extraArtifacts>
+              <extraArtifact>${project.groupId}:${project.artifactId}:jar:overlay:${project.version}</extraArtifact>
+              <extraArtifact>org.apache.spark:${spark.artifact}:${spark.version}</extraArtifact>
+            </extraArtifacts>
+            <relocations>
+              <relocation>
+                <pattern>com.google.common</pattern>
+                <shadedPattern>org.sparkproject.guava</shadedPattern>
+              </relocation>
+            </relocations>
+            <transformers>
+              <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer"/>
+              <transformer implementation="org.apache.maven.plugins.shade.resource.ServicesResourceTransformer"/>
+            </transformers>
+          </configuration>
+        </plugin>
+
+        <plugin>
+          <groupId>com.github.siom79.japicmp</groupId>
+          <artifactId>japicmp-maven-plugin</artifactId>
+          <version>0.25.6</version>
+          <executions>
+            <execution>
+              <id>check-binary-compatibility</id>
+              <phase>package</phase>
+              <goals>
+                <goal>cmp</goal>
+              </goals>
+              <configuration>
+                <oldVersion>
+                  <file>
+                    <path>${released.jar}</path>
+                  </file>
+                </oldVersion>
+                <newVersion>
+                  <file>
+                    <path>${rebuilt.jar}</path>
+                  </file>
+                </newVersion>
+                <parameter>
+                  <breakBuildOnBinaryIncompatibleModifications>true</breakBuildOnBinaryIncompatibleModifications>
+                  <onlyModified>true</onlyModified>
+                  <ignoreMissingClasses>true</ignoreMissingClasses>
+                  <noAnnotations>true</noAnnotations>
+                  <skipHtmlReport>true</skipHtmlReport>
+                  <skipMarkdownReport>true</skipMarkdownReport>
+                  <skipXmlReport>true</skipXmlReport>
+                  <excludes>
+                    <exclude>*$anon*</exclude>
+                  </excludes>
+                  <!-- A new field of a trait is an abstract method that unpatched classes lack. -->
+                  <overrideCompatibilityChangeParameters>
+                    <overrideCompatibilityChangeParameter>
+                      <compatibilityChange>METHOD_ADDED_TO_INTERFACE</compatibilityChange>
+                      <binaryCompatible>false</binaryCompatible>
+                      <sourceCompatible>false</sourceCompatible>
+                      <semanticVersionLevel>MAJOR</semanticVersionLevel>
+                    </overrideCompatibilityChangeParameter>
+                  </overrideCompatibilityChangeParameters>
+                </parameter>
+              </configuration>
+            </execution>
+          </executions>
+        </plugin>
+
+        <plugin>
+          <artifactId>maven-surefire-plugin</artifactId>
+          <configuration>
+            <argLine>-Xmx2g -Xss4m -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m -XX:+UseParallelGC -Duser.timezone=UTC "@${brigade.root}/build/spark-jvm-options"</argLine>
+            <workingDirectory>${project.build.directory}/test-work</workingDirectory>
+            <environmentVariables>
+              <SPARK_LOCAL_IP>127.0.0.1</SPARK_LOCAL_IP>
+            </environmentVariables>
+          </configuration>
+        </plugin>
+      </plugins>
+    </pluginManagement>
+  </build>
+</project>
