@@ -1,0 +1,41 @@
+#!/usr/bin/env bash
+# Builds dist/, a SPARK_HOME, from a stock Spark and our three jars.
+set -euo pipefail
+source "$(dirname "$0")/../build/common.sh"
+
+usage='usage: dev/make-distribution.sh [--tgz] [--base PATH]
+  --tgz        also write the tarball and its checksum
+  --base PATH  the stock Spark to start from, a tarball or a folder; by default one is downloaded'
+
+base='' tarball=''
+while (($#)); do
+  case $1 in
+    --tgz) tarball=$root/spark-$(pom_value spark.version)-bin-brigade.tgz ;;
+    --base)
+      [[ -e ${2:-} ]] || fail "--base needs a tarball or a folder, and '${2:-}' does not exist."
+      base=$(realpath -- "$2")
+      shift
+      ;;
+    -h | --help) echo "$usage" && exit ;;
+    *) fail "unknown option '$1'"$'\n'"$usage" ;;
+  esac
+  shift
+done
+require_tools cmp git gzip java javac mvn sha512sum tar unzip zip
+
+mkdir -p "$root/work"
+staging=$(mktemp -d "$root/work/staging.XXXXXX")
+trap 'rm -rf "$staging"' EXIT
+
+[[ -n $base ]] || base=$("$root/build/fetch-base" "$root/work/base")
+"$root/build/lay-out-base" "$base" "$staging/dist"
+"$root/build/mvn" --projects sql/hive --also-make -Dmaven.test.skip package
+"$root/build/add-brigade" "$staging/dist"
+rm -rf "$root/dist"
+mv "$staging/dist" "$root/dist"
+echo "Built $root/dist"
+
+if [[ -n $tarball ]]; then
+  "$root/build/pack" "$root/dist" "$tarball"
+  echo "Built $tarball"
+fi
