@@ -11,11 +11,126 @@
   <artifactId>brigade-assembly</artifactId>
   <description>Tests that treat the distribution as a black box</description>
 
+  <properties>
+    <delta.version>4.4.1</delta.version>
+  </properties>
+
+  <dependencies>
+    <!-- To compile the applications that the tests submit. -->
+    <dependency>
+      <groupId>org.apache.spark</groupId>
+      <artifactId>spark-sql_2.13</artifactId>
+      <version>${spark.version}</version>
+      <scope>test</scope>
+    </dependency>
+
+    <!-- HDFS and YARN, which run in the tests' JVM. -->
+    <dependency>
+      <groupId>org.apache.hadoop</groupId>
+      <artifactId>hadoop-client-minicluster</artifactId>
+      <version>${hadoop.version}</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>org.slf4j</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.bouncycastle</groupId>
+      <artifactId>bcpkix-jdk18on</artifactId>
+      <version>1.82</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>javax.xml.bind</groupId>
+      <artifactId>jaxb-api</artifactId>
+      <version>2.3.1</version>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
+
   <build>
     <plugins>
       <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>stock-jars</id>
+            <phase>process-test-resources</phase>
+            <goals>
+              <goal>copy</goal>
+            </goals>
+            <configuration>
+              <outputDirectory>${project.build.directory}/stock-jars</outputDirectory>
+              <artifactItems>
+                <artifactItem>
+                  <groupId>org.apache.spark</groupId>
+                  <artifactId>spark-catalyst_2.13</artifactId>
+                  <version>${spark.version}</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.apache.spark</groupId>
+                  <artifactId>spark-sql_2.13</artifactId>
+                  <version>${spark.version}</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.apache.spark</groupId>
+                  <artifactId>spark-hive_2.13</artifactId>
+                  <version>${spark.version}</version>
+                </artifactItem>
+              </artifactItems>
+            </configuration>
+          </execution>
+          <execution>
+            <id>plug-ins</id>
+            <phase>process-test-resources</phase>
+            <goals>
+              <goal>copy</goal>
+            </goals>
+            <configuration>
+              <outputDirectory>${project.build.directory}/plug-ins</outputDirectory>
+              <artifactItems>
+                <artifactItem>
+                  <groupId>org.apache.iceberg</groupId>
+                  <artifactId>iceberg-spark-runtime-4.1_2.13</artifactId>
+                  <version>1.12.0</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>io.delta</groupId>
+                  <artifactId>delta-spark_4.1_2.13</artifactId>
+                  <version>${delta.version}</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>io.delta</groupId>
+                  <artifactId>delta-storage</artifactId>
+                  <version>${delta.version}</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>io.delta</groupId>
+                  <artifactId>delta-kernel-api</artifactId>
+                  <version>${delta.version}</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>io.delta</groupId>
+                  <artifactId>delta-kernel-defaults</artifactId>
+                  <version>${delta.version}</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>io.delta</groupId>
+                  <artifactId>delta-kernel-unitycatalog</artifactId>
+                  <version>${delta.version}</version>
+                </artifactItem>
+              </artifactItems>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
+          <argLine>-Xmx1g -XX:TieredStopAtLevel=1 -XX:+UseSerialGC --add-opens=java.base/java.lang=ALL-UNNAMED</argLine>
           <systemPropertyVariables>
             <brigade.root>${brigade.root}</brigade.root>
             <brigade.home>${brigade.root}/dist</brigade.home>

@@ -4,13 +4,17 @@ set -euo pipefail
 source "$(dirname "$0")/../build/common.sh"
 
 usage='usage: dev/make-distribution.sh [--tgz] [--base PATH]
-  --tgz        also write the tarball and its checksum
+  --tgz        compile afresh, and also write the tarball and its checksum
   --base PATH  the stock Spark to start from, a tarball or a folder; by default one is downloaded'
 
-base='' tarball=''
+base='' tarball='' phases=(package)
 while (($#)); do
   case $1 in
-    --tgz) tarball=$root/spark-$(pom_value spark.version)-bin-brigade.tgz ;;
+    --tgz)
+      tarball=$root/spark-$(pom_value spark.version)-bin-brigade.tgz
+      # An incremental compile can give other bytes than a full one.
+      phases=(clean package)
+      ;;
     --base)
       [[ -e ${2:-} ]] || fail "--base needs a tarball or a folder, and '${2:-}' does not exist."
       base=$(realpath -- "$2")
@@ -29,7 +33,7 @@ trap 'rm -rf "$staging"' EXIT
 
 [[ -n $base ]] || base=$("$root/build/fetch-base" "$root/work/base")
 "$root/build/lay-out-base" "$base" "$staging/dist"
-"$root/build/mvn" --projects sql/hive --also-make -Dmaven.test.skip package
+"$root/build/mvn" --projects sql/hive --also-make -Dmaven.test.skip "${phases[@]}"
 "$root/build/add-brigade" "$staging/dist"
 rm -rf "$root/dist"
 mv "$staging/dist" "$root/dist"

@@ -1,0 +1,62 @@
+package org.apache.spark.brigade.assembly;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+
+class ShellsTest {
+  @Test
+  void versionNamesBrigadeAndSpark() throws Exception {
+    String banner =
+        new Installation(Build.BRIGADE, "version")
+            .command("bin/spark-submit", "--version")
+            .succeed()
+            .errors();
+    assertThat(banner)
+        .containsPattern("Brigade " + Build.VERSION + " \\(git revision [0-9a-f]{12}")
+        .contains("version " + Build.SPARK_VERSION);
+  }
+
+  @Test
+  void sparkShellWritesBuckets() throws Exception {
+    Installation spark =
+        new Installation(Build.BRIGADE, "spark-shell")
+            .set("spark.sql.catalogImplementation", "in-memory");
+    String program =
+        """
+        spark.range(0, 100, 1, 2).map(_ + 1).write.bucketBy(4, "value").saveAsTable("numbers")
+        println("files=" + spark.table("numbers").inputFiles.length)
+        """;
+    assertThat(spark.command("bin/spark-shell").input(program).succeed().output())
+        .contains("files=4");
+  }
+
+  @Test
+  void pysparkRunsTheScriptAndPythonWorkers() throws Exception {
+    Installation spark = new Installation(Build.BRIGADE, "pyspark");
+    Path transcript = spark.folder().resolve("transcript");
+    String program =
+        """
+        import os, pathlib
+        script = pathlib.Path(os.environ["SCRIPT"]).read_text().splitlines()
+        rows = [row for line in script for row in spark.sql(line.rstrip(";")).collect()]
+        rows += [("step", "python"), (spark.table("orders").rdd.map(lambda row: row.id).sum(),)]
+        show = lambda value: str(value).lower() if isinstance(value, bool) else str(value)
+        text = "\\n".join("\\t".join(map(show, row)) for row in rows)
+        pathlib.Path(os.environ["TRANSCRIPT"]).write_text(text)
+        """;
+    Command.Result result =
+        spark
+            .command("bin/pyspark")
+            .environment("PYSPARK_DRIVER_PYTHON_OPTS", "-i")
+            .environment("SCRIPT", Transcript.SCRIPT)
+            .environment("TRANSCRIPT", transcript)
+            .input(program)
+            .succeed();
+
+    assertThat(result.errors()).doesNotContain("Traceback");
+    assertThat(Transcript.read(transcript).step("python")).containsExactly("4950");
+    Transcript.read(transcript).assertBucketingWorked();
+  }
+}

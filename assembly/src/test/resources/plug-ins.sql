@@ -1,0 +1,11 @@
+CREATE TABLE iceberg.shop.returns (order_id BIGINT) USING iceberg;
+ALTER TABLE iceberg.shop.returns ADD PARTITION FIELD bucket(2, order_id);
+INSERT INTO iceberg.shop.returns SELECT id FROM range(0, 10, 1, 1);
+CREATE TABLE payments USING delta AS SELECT id AS order_id FROM range(90, 110, 1, 1);
+SET step=iceberg;
+SELECT count(*), sum(id) FROM orders JOIN iceberg.shop.returns ON id = order_id;
+SET step=delta;
+SELECT count(*), sum(id) FROM orders JOIN payments ON id = order_id;
+SET step=delta-statement;
+DESCRIBE HISTORY payments;
+SET step=plug-ins-end;
