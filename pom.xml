@@ -22,6 +22,7 @@
     <module>sql/core</module>
     <module>sql/hive</module>
     <module>assembly</module>
+    <module>upstream-tests</module>
   </modules>
 
   <properties>
