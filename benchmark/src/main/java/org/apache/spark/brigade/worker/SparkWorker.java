@@ -1,0 +1,64 @@
+package org.apache.spark.brigade.worker;
+
+import java.time.Duration;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.TimeoutException;
+import java.util.stream.IntStream;
+import org.apache.spark.brigade.engine.Metric;
+import org.apache.spark.brigade.engine.Result;
+import org.apache.spark.brigade.engine.Worker;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+
+/** The Spark application behind {@link org.apache.spark.brigade.engine.Spark}. */
+public final class SparkWorker implements Worker.Session {
+  private final SparkSession spark = SparkSession.builder().enableHiveSupport().getOrCreate();
+  private final TaskTotals tasks = new TaskTotals();
+
+  private SparkWorker() {
+    spark.sparkContext().addSparkListener(tasks);
+  }
+
+  public static void main(String[] arguments) throws Exception {
+    Worker.serve(SparkWorker::new);
+  }
+
+  @Override
+  public Result run(String sql) throws TimeoutException {
+    drainMetrics();
+    long start = System.nanoTime();
+    Dataset<Row> query = spark.sql(sql);
+    List<Row> rows = query.collectAsList();
+    Duration elapsed = Duration.ofNanos(System.nanoTime() - start);
+    return new Result(
+        List.of(query.columns()),
+        rows.stream().map(SparkWorker::text).toList(),
+        finalPlan(query),
+        elapsed,
+        drainMetrics());
+  }
+
+  private Map<Metric, Long> drainMetrics() throws TimeoutException {
+    spark.sparkContext().listenerBus().waitUntilEmpty();
+    Map<Metric, Long> metrics = new EnumMap<>(Metric.class);
+    metrics.putAll(tasks.drain());
+    metrics.putAll(CountingFileSystem.drain());
+    return metrics;
+  }
+
+  private static List<String> text(Row row) {
+    return IntStream.range(0, row.size())
+        .mapToObj(column -> Objects.toString(row.get(column), Result.NULL))
+        .toList();
+  }
+
+  /** Adaptive execution prints the plan that it began with below the one that ran. */
+  private static String finalPlan(Dataset<Row> query) {
+    String plans = query.queryExecution().executedPlan().toString();
+    return plans.replaceFirst("(?ms)^\\+- == Initial Plan ==.*", "");
+  }
+}
