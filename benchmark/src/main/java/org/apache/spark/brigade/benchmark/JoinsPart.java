@@ -1,0 +1,65 @@
+package org.apache.spark.brigade.benchmark;
+
+import java.io.IOException;
+import java.util.List;
+
+/** The work that bucketing is for: five kinds of join, an aggregate, and bucketed writes. */
+final class JoinsPart {
+  private static final String DATA_SET = "joins";
+
+  private JoinsPart() {}
+
+  static void run(Testbed testbed, Report report) throws IOException {
+    Options options = testbed.options();
+    Orders data = Orders.millions(1, options);
+    testbed.load(DATA_SET, tables(data), Contestant.BRIGADE, Contestant.EXPERT);
+    try (Lineup lineup = testbed.start(options.heap(), Contestant.values())) {
+      lineup.use(DATA_SET);
+      lineup.analyzeInTrino();
+      lineup.forbidBroadcasts();
+      report.comparison("scans", "Scan and aggregate", lineup.race(scans()));
+      report.comparison(
+          "joins",
+          "Joins of %,d orders with %,d items".formatted(data.count(), data.itemCount()),
+          lineup.race(joins()));
+      lineup.retire(Contestant.TRINO);
+      List<Workload> writes =
+          List.of(
+              Workload.write("write", data.items(), options.format()),
+              Workload.write("rewrite", "SELECT * FROM items", options.format()));
+      report.comparison("writes", "Bucketed writes of the items", lineup.race(writes));
+    }
+    report.files(testbed, DATA_SET, Storage.values());
+  }
+
+  private static List<TableSpec> tables(Orders data) {
+    return List.of(
+        Orders.table("orders", data.orders()),
+        Orders.table("coarse_orders", data.orders(), TableSpec.DEFAULT_BUCKETS / 2),
+        Orders.table("items", data.items()),
+        Orders.table("early_items", "SELECT * FROM items WHERE d < 3"),
+        Orders.table("late_items", "SELECT * FROM items WHERE d >= 3"),
+        Orders.table("daily_items", "SELECT * FROM items").partitionedBy("d"));
+  }
+
+  private static List<Workload> joins() {
+    String union = "(SELECT * FROM early_items UNION ALL SELECT * FROM late_items)";
+    return List.of(
+        Workload.query("equal counts", Orders.join("orders", "items")),
+        Workload.query("unequal counts", Orders.join("coarse_orders", "items")),
+        Workload.query("extra join key", Orders.join("orders", "items", "o.store = i.store")),
+        Workload.query("union", Orders.join("orders", union)),
+        Workload.query("8 partitions", Orders.join("orders", "daily_items")));
+  }
+
+  private static List<Workload> scans() {
+    return List.of(
+        Workload.query(
+            "scan of both inputs",
+            """
+            SELECT max(k), sum(amount), count(status) FROM orders
+            UNION ALL SELECT max(k), sum(amount), sum(quantity) FROM items
+            """),
+        Workload.query("aggregate by key", Orders.AGGREGATE));
+  }
+}

@@ -1,0 +1,93 @@
+package org.apache.spark.brigade.benchmark;
+
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.apache.spark.brigade.engine.Engine;
+import org.apache.spark.brigade.engine.Result;
+
+/** Running contestants, which take turns so that a drift in the machine's speed hits all alike. */
+final class Lineup implements AutoCloseable {
+  private final Map<Contestant, Engine> engines = new EnumMap<>(Contestant.class);
+  private final Options options;
+
+  Lineup(Options options) {
+    this.options = options;
+  }
+
+  void add(Contestant contestant, Engine engine) {
+    engines.put(contestant, engine);
+  }
+
+  Engine engine(Contestant contestant) {
+    return Objects.requireNonNull(engines.get(contestant), contestant::label);
+  }
+
+  void retire(Contestant contestant) {
+    engine(contestant).close();
+    engines.remove(contestant);
+  }
+
+  /** Makes every engine join as they would if both sides were too large to broadcast. */
+  void forbidBroadcasts() {
+    engines.forEach(
+        (contestant, engine) ->
+            engine.run(
+                contestant == Contestant.TRINO
+                    ? "SET SESSION join_distribution_type = 'PARTITIONED'"
+                    : "SET spark.sql.autoBroadcastJoinThreshold = -1"));
+  }
+
+  /** Has each contestant write its own kind of copy of a data set. */
+  void write(String dataSet, List<TableSpec> tables) {
+    System.err.println("Loading " + dataSet);
+    engines.forEach(
+        (contestant, engine) -> {
+          Storage storage = contestant.storage();
+          engine.run("CREATE DATABASE " + storage.database(dataSet));
+          engine.run("USE " + storage.database(dataSet));
+          tables.forEach(table -> engine.run(storage.createTable(table, options.format())));
+        });
+  }
+
+  /** Points each contestant at its copy of a data set. */
+  void use(String dataSet) {
+    engines.forEach(
+        (contestant, engine) -> engine.run("USE " + contestant.storage().database(dataSet)));
+  }
+
+  /** Trino orders its joins by statistics, where Spark goes by file sizes. */
+  void analyzeInTrino() {
+    Engine trino = engine(Contestant.TRINO);
+    trino.run("SHOW TABLES").column("Table").forEach(table -> trino.run("ANALYZE " + table));
+  }
+
+  List<Heat> race(List<Workload> workloads) {
+    return workloads.stream().map(this::race).toList();
+  }
+
+  /** Runs a workload on every contestant, and throws unless all runs give one answer. */
+  Heat race(Workload workload) {
+    System.err.println("Running " + workload.name());
+    Map<Contestant, Runs> runs = new EnumMap<>(Contestant.class);
+    engines.forEach((contestant, engine) -> runs.put(contestant, repeat(workload, contestant)));
+    Heat heat = new Heat(workload.name(), runs);
+    heat.checkAnswers();
+    return heat;
+  }
+
+  Runs repeat(Workload workload, Contestant contestant) {
+    List<Result> results = new ArrayList<>();
+    for (int run = 0; run < options.repetitions(); run++) {
+      results.add(workload.action().apply(contestant, engine(contestant)));
+    }
+    return new Runs(results);
+  }
+
+  @Override
+  public void close() {
+    engines.values().forEach(Engine::close);
+  }
+}

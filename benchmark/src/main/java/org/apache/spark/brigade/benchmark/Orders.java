@@ -1,0 +1,81 @@
+package org.apache.spark.brigade.benchmark;
+
+/**
+ * Queries that generate orders and their items, with the same columns in both. Keys come in a
+ * scattered order, and each order has four items.
+ */
+record Orders(long count, String keyType) {
+  static final String AGGREGATE =
+      "SELECT count(*), max(total) FROM (SELECT sum(amount) AS total FROM items GROUP BY k)";
+
+  private static final int ITEMS_PER_ORDER = 4;
+
+  /** A prime above any count, so that multiplying by it permutes the order numbers. */
+  private static final long SCATTER = 1_000_000_007L;
+
+  static Orders millions(double millions, Options options) {
+    return new Orders(Math.round(millions * options.scale() * 1e6), options.key());
+  }
+
+  static TableSpec table(String name, String query) {
+    return table(name, query, TableSpec.DEFAULT_BUCKETS);
+  }
+
+  static TableSpec table(String name, String query, int buckets) {
+    return TableSpec.bucketed(name, query, "k", buckets);
+  }
+
+  /** A join that uses both sides' values and returns a few rows. */
+  static String join(String orders, String items, String condition) {
+    return """
+        SELECT o.status, count(*), sum(o.amount), sum(i.amount), sum(i.quantity)
+        FROM %s o JOIN %s i ON o.k = i.k AND %s GROUP BY o.status
+        """
+        .formatted(orders, items, condition);
+  }
+
+  static String join(String orders, String items) {
+    return join(orders, items, "true");
+  }
+
+  long itemCount() {
+    return count * ITEMS_PER_ORDER;
+  }
+
+  /** The key of an order, as an expression of its number. */
+  String key(String number) {
+    return keyType.equals("string") ? "concat('order-', " + number + ")" : number;
+  }
+
+  /** The key of an order, as a literal. */
+  String key(long number) {
+    return keyType.equals("string") ? "'order-" + number + "'" : Long.toString(number);
+  }
+
+  String orders() {
+    return rows(count, scattered());
+  }
+
+  String items() {
+    return rows(itemCount(), scattered());
+  }
+
+  /** As many items, of which every second belongs to one order. */
+  String skewedItems() {
+    return rows(itemCount(), "if(id % 2 = 0, 0L, " + scattered() + ")");
+  }
+
+  private String scattered() {
+    return "id * %d %% %d".formatted(SCATTER % count, count);
+  }
+
+  private String rows(long rows, String number) {
+    return """
+        SELECT %s AS k, CAST(number %% 7 AS INT) AS store, pmod(xxhash64(id), 100000) AS amount,
+          pmod(hash(id, 'q'), 50) AS quantity, concat('state-', pmod(hash(id, 's'), 9)) AS status,
+          pmod(hash(id, 'd'), 8) AS d
+        FROM (SELECT id, %s AS number FROM range(0, %d, 1, 16))
+        """
+        .formatted(key("number"), number, rows);
+  }
+}

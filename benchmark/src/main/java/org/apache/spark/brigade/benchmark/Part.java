@@ -1,0 +1,33 @@
+package org.apache.spark.brigade.benchmark;
+
+import java.io.IOException;
+
+/** A piece of the benchmark that can be run alone. */
+enum Part {
+  JOINS,
+  TPCH,
+  UNBUCKETED,
+  HAZARDS,
+  GROWTH,
+  PLANNING;
+
+  static Part named(String name) {
+    for (Part part : values()) {
+      if (part.name().equalsIgnoreCase(name)) {
+        return part;
+      }
+    }
+    throw new IllegalArgumentException("Unknown part or option: " + name);
+  }
+
+  void run(Testbed testbed, Report report) throws IOException {
+    switch (this) {
+      case JOINS -> JoinsPart.run(testbed, report);
+      case TPCH -> TpchPart.runBucketed(testbed, report);
+      case UNBUCKETED -> TpchPart.runUnbucketed(testbed, report);
+      case HAZARDS -> HazardsPart.run(testbed, report);
+      case GROWTH -> GrowthPart.run(testbed, report);
+      case PLANNING -> PlanningPart.run(testbed, report);
+    }
+  }
+}

@@ -1,0 +1,27 @@
+package org.apache.spark.brigade.benchmark;
+
+/**
+ * A table to create from a query.
+ *
+ * @param layout its partition and bucket clauses
+ * @param shuffleHint what gives each of stock Spark's writing tasks one bucket
+ */
+record TableSpec(String name, String query, String layout, String shuffleHint) {
+  static final int DEFAULT_BUCKETS = 16;
+
+  static TableSpec unbucketed(String name, String query) {
+    return new TableSpec(name, query, "", "");
+  }
+
+  static TableSpec bucketed(String name, String query, String key, int buckets) {
+    return new TableSpec(
+        name,
+        query,
+        "CLUSTERED BY (%s) SORTED BY (%s) INTO %d BUCKETS".formatted(key, key, buckets),
+        "/*+ REPARTITION(%d, %s) */".formatted(buckets, key));
+  }
+
+  TableSpec partitionedBy(String column) {
+    return new TableSpec(name, query, "PARTITIONED BY (" + column + ") " + layout, shuffleHint);
+  }
+}

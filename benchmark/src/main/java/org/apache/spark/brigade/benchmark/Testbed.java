@@ -1,0 +1,82 @@
+package org.apache.spark.brigade.benchmark;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.spark.brigade.engine.Downloads;
+import org.apache.spark.brigade.engine.Engine;
+import org.apache.spark.brigade.engine.Folders;
+import org.apache.spark.brigade.engine.Jvm;
+import org.apache.spark.brigade.engine.Metastore;
+import org.apache.spark.brigade.engine.Spark;
+import org.apache.spark.brigade.engine.Trino;
+
+/** The metastore and warehouse of one run of the benchmark, and the means to start its engines. */
+final class Testbed implements AutoCloseable {
+  private static final Map<String, String> EXPERT_SETTINGS =
+      Map.of(
+          "spark.sql.bucketing.coalesceBucketsInJoin.enabled", "true",
+          "spark.sql.legacy.bucketedTableScan.outputOrdering", "true",
+          "spark.sql.requireAllClusterKeysForCoPartition", "false",
+          "spark.sql.shuffle.partitions", Integer.toString(TableSpec.DEFAULT_BUCKETS));
+
+  private final Options options;
+  private final Path brigadeHome;
+  private final Downloads downloads;
+  private final Path folder;
+  private final Metastore metastore;
+
+  Testbed(Path root, Options options) throws IOException {
+    this.options = options;
+    brigadeHome = root.resolve("dist");
+    downloads = new Downloads(root);
+    folder = Folders.empty(root.resolve("benchmark/target/engines"));
+    metastore = Metastore.bundledWith(brigadeHome, folder.resolve("metastore"));
+  }
+
+  Options options() {
+    return options;
+  }
+
+  Path folderOf(String database) {
+    return metastore.warehouse().resolve(database + ".db");
+  }
+
+  /** Starts fresh engines, so that no part inherits another's heap or caches. */
+  Lineup start(String heap, Contestant... contestants) throws IOException {
+    Lineup lineup = new Lineup(options);
+    for (Contestant contestant : List.of(contestants)) {
+      lineup.add(contestant, startEngine(contestant, Jvm.fullSpeed(heap)));
+    }
+    return lineup;
+  }
+
+  /** Writes a data set in JVMs of its own, so that no contestant is warmed up by writing it. */
+  void load(String dataSet, List<TableSpec> tables, Contestant... writers) throws IOException {
+    try (Lineup lineup = start(options.heap(), writers)) {
+      lineup.write(dataSet, tables);
+    }
+  }
+
+  private Engine startEngine(Contestant contestant, Jvm jvm) throws IOException {
+    Path own = Folders.empty(folder.resolve(contestant.id()));
+    Map<String, String> settings = new HashMap<>(metastore.sparkSettings());
+    settings.put(
+        "spark.hadoop.hive.exec.max.dynamic.partitions", Integer.toString(Integer.MAX_VALUE));
+    if (contestant == Contestant.EXPERT) {
+      settings.putAll(EXPERT_SETTINGS);
+    }
+    return switch (contestant) {
+      case BRIGADE -> Spark.start(brigadeHome, own, jvm, settings);
+      case STOCK, EXPERT -> Spark.start(downloads.stockSpark(), own, jvm, settings);
+      case TRINO -> new Trino(downloads.trino(), own, jvm, 1, metastore);
+    };
+  }
+
+  @Override
+  public void close() {
+    metastore.close();
+  }
+}

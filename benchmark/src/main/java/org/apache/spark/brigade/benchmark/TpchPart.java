@@ -1,0 +1,56 @@
+package org.apache.spark.brigade.benchmark;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.spark.brigade.engine.Engine;
+
+/** The TPC-H queries, with default join settings, on bucketed and on unbucketed tables. */
+final class TpchPart {
+  private static final String BUCKETED = "tpch";
+  private static final String UNBUCKETED = "unbucketed";
+  private static final String UNBUCKETED_DATABASE = Storage.HIVE.database(UNBUCKETED);
+
+  private TpchPart() {}
+
+  static void runBucketed(Testbed testbed, Report report) throws IOException {
+    generateOnce(testbed);
+    List<TableSpec> tables = new ArrayList<>();
+    for (String name : TpchTables.NAMES) {
+      String rows = "SELECT * FROM " + UNBUCKETED_DATABASE + "." + name;
+      tables.add(TpchTables.layOut(name, rows, TableSpec.DEFAULT_BUCKETS));
+    }
+    testbed.load(BUCKETED, tables, Contestant.BRIGADE, Contestant.EXPERT);
+    try (Lineup lineup = testbed.start(testbed.options().heap(), Contestant.values())) {
+      lineup.use(BUCKETED);
+      lineup.analyzeInTrino();
+      report.comparison(BUCKETED, "TPC-H on bucketed tables", lineup.race(TpchQueries.all()));
+    }
+    report.files(testbed, BUCKETED, Storage.values());
+  }
+
+  static void runUnbucketed(Testbed testbed, Report report) throws IOException {
+    generateOnce(testbed);
+    try (Lineup lineup =
+        testbed.start(testbed.options().heap(), Contestant.BRIGADE, Contestant.STOCK)) {
+      lineup.use(UNBUCKETED);
+      report.comparison(UNBUCKETED, "TPC-H on unbucketed tables", lineup.race(TpchQueries.all()));
+    }
+  }
+
+  private static void generateOnce(Testbed testbed) throws IOException {
+    if (Files.exists(testbed.folderOf(UNBUCKETED_DATABASE))) {
+      return;
+    }
+    try (Lineup lineup = testbed.start(testbed.options().heap(), Contestant.BRIGADE)) {
+      Engine spark = lineup.engine(Contestant.BRIGADE);
+      List<TableSpec> tables = new ArrayList<>();
+      for (String name : TpchTables.NAMES) {
+        String rows = TpchTables.generate(spark, name, testbed.options().scale());
+        tables.add(TableSpec.unbucketed(name, rows));
+      }
+      lineup.write(UNBUCKETED, tables);
+    }
+  }
+}

@@ -1,0 +1,27 @@
+package org.apache.spark.brigade.benchmark;
+
+import java.util.function.BiFunction;
+import org.apache.spark.brigade.engine.Engine;
+import org.apache.spark.brigade.engine.Result;
+
+/** Something to time, whose rows must be the same for every contestant. */
+record Workload(String name, BiFunction<Contestant, Engine, Result> action) {
+  static Workload query(String name, String sql) {
+    return new Workload(name, (contestant, engine) -> engine.run(sql));
+  }
+
+  /** Times the writing of {@link Orders} rows to a bucketed table, then reads back their totals. */
+  static Workload write(String name, String query, String format) {
+    return new Workload(
+        name,
+        (contestant, engine) -> {
+          String table = name + "_by_" + contestant.id();
+          engine.run("DROP TABLE IF EXISTS " + table);
+          Result write =
+              engine.run(contestant.storage().createTable(Orders.table(table, query), format));
+          Result totals = engine.run("SELECT count(*), max(k), sum(amount) FROM " + table);
+          return new Result(
+              totals.columns(), totals.rows(), write.plan(), write.elapsed(), write.metrics());
+        });
+  }
+}

@@ -1,0 +1,30 @@
+package org.apache.spark.brigade.benchmark;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class OptionsTest {
+  @Test
+  void runsEveryPartUnlessSomeAreNamed() {
+    assertThat(Options.parse("--scale", "2").parts()).containsExactly(Part.values());
+    assertThat(Options.parse("growth", "--scale", "2", "tpch").parts())
+        .containsExactly(Part.TPCH, Part.GROWTH);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "tpcds, Unknown part or option: tpcds",
+    "--scale, --scale needs a value",
+    "--repetitions 0, --repetitions must be at least 1",
+    "--format csv, --format must be parquet or orc"
+  })
+  void namesWhatIsWrong(String line, String message) {
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> Options.parse(line.split(" ")))
+        .withMessage(message);
+  }
+}
