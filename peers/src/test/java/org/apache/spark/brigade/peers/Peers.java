@@ -1,0 +1,102 @@
+package org.apache.spark.brigade.peers;
+
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.spark.brigade.engine.Downloads;
+import org.apache.spark.brigade.engine.Engine;
+import org.apache.spark.brigade.engine.Folders;
+import org.apache.spark.brigade.engine.Jvm;
+import org.apache.spark.brigade.engine.Metastore;
+import org.apache.spark.brigade.engine.Spark;
+import org.apache.spark.brigade.engine.Trino;
+
+/**
+ * The engines that all tests share, around one Hive 4.1 metastore. Each starts when a test first
+ * asks for it and ends with this JVM. Their logs and tables stay in {@code target/engines}.
+ */
+final class Peers {
+  static final Path BRIGADE_HOME = Path.of(System.getProperty("brigade.home"));
+
+  private static final Path ROOT = Path.of(System.getProperty("brigade.root"));
+  private static final Downloads DOWNLOADS = new Downloads(ROOT);
+
+  private static Metastore metastore;
+  private static Engine brigade;
+  private static Engine stockSpark;
+  private static Hive hive;
+  private static Engine trino;
+
+  private Peers() {}
+
+  static Path emptyFolder(String name) throws IOException {
+    return Folders.empty(ROOT.resolve("peers/target/engines").resolve(name));
+  }
+
+  static Metastore metastore() throws IOException {
+    if (metastore == null) {
+      metastore =
+          new Metastore(
+              Hive.CLASS_PATH, Hive4MetastoreServer.class.getName(), emptyFolder("metastore"));
+    }
+    return metastore;
+  }
+
+  static Engine brigade() throws IOException {
+    if (brigade == null) {
+      brigade = startSpark(BRIGADE_HOME, "brigade", hive4ClientSettings());
+    }
+    return brigade;
+  }
+
+  static Engine stockSpark() throws IOException {
+    if (stockSpark == null) {
+      stockSpark = startSpark(DOWNLOADS.stockSpark(), "stock-spark", hive4ClientSettings());
+    }
+    return stockSpark;
+  }
+
+  static Hive hive() throws IOException {
+    if (hive == null) {
+      hive = new Hive(emptyFolder("hive"), metastore());
+    }
+    return hive;
+  }
+
+  /** Two nodes, because a single one joins misplaced rows as if nothing were wrong. */
+  static Engine trino() throws IOException {
+    if (trino == null) {
+      trino =
+          new Trino(DOWNLOADS.trino(), emptyFolder("trino"), Jvm.quickStart("1g"), 2, metastore());
+      trino.run("SET SESSION join_distribution_type = 'PARTITIONED'");
+    }
+    return trino;
+  }
+
+  /** Starts a Spark for small tables, which it never broadcasts. */
+  static Engine startSpark(Path home, String name, Map<String, String> metastoreSettings)
+      throws IOException {
+    Map<String, String> settings = new HashMap<>(metastoreSettings);
+    settings.put("spark.master", "local[2]");
+    settings.put("spark.sql.autoBroadcastJoinThreshold", "-1");
+    settings.put("spark.sql.shuffle.partitions", "3");
+    return Spark.start(home, emptyFolder(name), Jvm.quickStart("1g"), settings);
+  }
+
+  private static Map<String, String> hive4ClientSettings() throws IOException {
+    String jars =
+        Stream.of(Hive.CLASS_PATH.split(File.pathSeparator))
+            .filter(entry -> entry.endsWith(".jar"))
+            .map(jar -> "file:" + jar)
+            .collect(Collectors.joining(","));
+    Map<String, String> settings = new HashMap<>(metastore().sparkSettings());
+    settings.put("spark.sql.hive.metastore.version", "4.1.0");
+    settings.put("spark.sql.hive.metastore.jars", "path");
+    settings.put("spark.sql.hive.metastore.jars.path", jars);
+    return settings;
+  }
+}
