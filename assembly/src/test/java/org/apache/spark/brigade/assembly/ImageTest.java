@@ -13,12 +13,14 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 
 /**
  * Builds the image with buildah on a base made by debootstrap, so it needs root but neither a
  * container engine nor an image registry.
  */
-@Tag("image")
+@Tag("slow")
+@EnabledIfSystemProperty(named = "user.name", matches = "root", disabledReason = "needs root")
 class ImageTest {
   private static Path folder;
 
