@@ -1,0 +1,79 @@
+package org.apache.spark.brigade;
+
+import java.util.Locale;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * What a file's name says about it.
+ *
+ * @param write the same for all files that one write left in a directory
+ */
+public record BucketFileName(int bucket, String write) {
+  private static final String UUID = "\\p{XDigit}{8}(?:-\\p{XDigit}{4}){3}-\\p{XDigit}{12}";
+  private static final Pattern ANY_UUID = Pattern.compile(UUID);
+  private static final Pattern SPARK_JOB = Pattern.compile("-\\d{5,}-(" + UUID + ")");
+  private static final Pattern SPARK = Pattern.compile("(.*)_(\\d{1,9})(?:\\..*)?");
+  private static final Pattern OLD_TRINO = Pattern.compile("(.*)_bucket-(\\d{1,9})(?:[-_.].*)?");
+  private static final Pattern HIVE = Pattern.compile("0*(\\d{1,9})_\\d+(.*)");
+  private static final Pattern OWN_TAG = Pattern.compile("_b1h\\dn\\d+_");
+  private static final String EMPTY = "empty-";
+  private static final Pattern PLACEHOLDER = Pattern.compile("\\d+_0" + OWN_TAG + EMPTY);
+
+  /** What goes before the name that Spark gives a file. Spark-native tables get nothing. */
+  public static String prefix(BucketLayout layout, int bucket) {
+    return layout.hash().isHive()
+        ? String.format(Locale.ROOT, "%06d_0%s", bucket, tag(layout))
+        : "";
+  }
+
+  /** The name of a file without rows, which stands in for an empty bucket of a Hive table. */
+  public static String placeholder(
+      BucketLayout layout, int bucket, String writeId, String extension) {
+    return String.format(
+        Locale.ROOT, "%s%s%05d-%s%s", prefix(layout, bucket), EMPTY, bucket, writeId, extension);
+  }
+
+  public static boolean isPlaceholder(String name) {
+    return PLACEHOLDER.matcher(name).lookingAt();
+  }
+
+  /** Empty if no file of this layout could have the name. */
+  public static Optional<BucketFileName> parse(String name, BucketLayout layout) {
+    return (layout.hash().isHive() ? parseHive(name, layout) : parseSpark(name))
+        .filter(parsed -> parsed.bucket < layout.count());
+  }
+
+  private static Optional<BucketFileName> parseSpark(String name) {
+    Matcher spark = SPARK.matcher(name);
+    return spark.matches() ? of(spark.group(2), spark.group(1)) : Optional.empty();
+  }
+
+  private static Optional<BucketFileName> parseHive(String name, BucketLayout layout) {
+    Matcher oldTrino = OLD_TRINO.matcher(name);
+    if (oldTrino.matches()) {
+      return of(oldTrino.group(2), oldTrino.group(1));
+    }
+    Matcher hive = HIVE.matcher(name);
+    if (!hive.matches()) {
+      return Optional.empty();
+    }
+    String suffix = hive.group(2);
+    boolean taggedOtherwise =
+        OWN_TAG.matcher(suffix).lookingAt() && !suffix.startsWith(tag(layout));
+    return taggedOtherwise ? Optional.empty() : of(hive.group(1), suffix);
+  }
+
+  /** Spark puts one UUID in all names of a write; Trino puts a new one in each. */
+  private static Optional<BucketFileName> of(String bucket, String rest) {
+    Matcher job = SPARK_JOB.matcher(rest);
+    String write = job.find() ? job.group(1) : ANY_UUID.matcher(rest).replaceAll("");
+    return Optional.of(new BucketFileName(Integer.parseInt(bucket), write));
+  }
+
+  private static String tag(BucketLayout layout) {
+    return "_b1h" + layout.hash().hiveVersion() + "n" + layout.count() + "_";
+  }
+}

@@ -1,0 +1,63 @@
+package org.apache.spark.brigade;
+
+import static java.util.stream.Collectors.joining;
+
+import java.io.Serializable;
+import java.util.List;
+import java.util.Locale;
+
+/**
+ * How the rows of one directory are spread over its files, and ordered in each. A table's layout
+ * only says how to write next.
+ */
+public record BucketLayout(BucketHash hash, List<Column> keys, int count, List<SortColumn> order)
+    implements Serializable {
+
+  /** A column with its Hive type, which tells char and varchar from string. */
+  public record Column(String name, String type) implements Serializable {
+    public Column {
+      type = type.toLowerCase(Locale.ROOT);
+    }
+  }
+
+  /** Ascending puts NULLs first, descending puts them last. */
+  public enum Direction {
+    ASC,
+    DESC
+  }
+
+  /** One column of the order within a file. */
+  public record SortColumn(Column column, Direction direction) implements Serializable {}
+
+  public BucketLayout {
+    if (count < 1 || keys.isEmpty()) {
+      throw new IllegalArgumentException("A layout needs a key and at least one bucket");
+    }
+    keys = List.copyOf(keys);
+    order = List.copyOf(order);
+  }
+
+  public List<String> keyNames() {
+    return keys.stream().map(Column::name).toList();
+  }
+
+  public List<String> sortNames() {
+    return order.stream().map(sort -> sort.column().name()).toList();
+  }
+
+  public BucketLayout withHash(BucketHash newHash) {
+    return new BucketLayout(newHash, keys, count, order);
+  }
+
+  /** For example {@code hive2(id, region) into 8 sorted by (id DESC)}. */
+  @Override
+  public String toString() {
+    String buckets = hash.label() + "(" + String.join(", ", keyNames()) + ") into " + count;
+    if (order.isEmpty()) {
+      return buckets;
+    }
+    return order.stream()
+        .map(sort -> sort.column().name() + (sort.direction() == Direction.DESC ? " DESC" : ""))
+        .collect(joining(", ", buckets + " sorted by (", ")"));
+  }
+}
