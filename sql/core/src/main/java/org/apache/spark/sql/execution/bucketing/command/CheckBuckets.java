@@ -1,0 +1,72 @@
+package org.apache.spark.sql.execution.bucketing.command;
+
+import java.io.IOException;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.spark.brigade.BucketFileName;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.RowFactory;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.classic.SparkSession;
+import org.apache.spark.sql.execution.bucketing.layout.Directory;
+import org.apache.spark.sql.execution.bucketing.layout.FileAudit.Report;
+import org.apache.spark.sql.execution.bucketing.scan.TableListing;
+import org.apache.spark.sql.types.StructType;
+
+/** CHECK BUCKETS: whether every row of each directory is where its label says. */
+record CheckBuckets(Map<String, String> partition) implements BucketStatement {
+  @Override
+  public StructType schema() {
+    return StructType.fromDDL(
+        "partition STRING, layout STRING, rows BIGINT, valid BOOLEAN, first_bad_file STRING, reason STRING");
+  }
+
+  @Override
+  public List<Row> run(SparkSession session, LogicalPlan subject) throws IOException {
+    SubjectTable table = SubjectTable.of(session, subject, "CHECK BUCKETS");
+    TableListing listing = table.list(table.partitions(partition));
+    FullCheck check = new FullCheck();
+    check.run(listing, listing.directories(), file -> true);
+    return listing.directories().stream().map(directory -> row(directory, check)).toList();
+  }
+
+  /** A directory without a label claims nothing, and so is valid. */
+  private static Row row(Directory directory, FullCheck check) {
+    String name = SubjectTable.partitionColumn(directory);
+    String label = SubjectTable.layoutColumn(directory);
+    if (directory.layout().isEmpty()) {
+      return RowFactory.create(
+          name,
+          label,
+          null,
+          directory.label().isEmpty(),
+          firstMisnamed(directory).orElse(null),
+          directory.doubt().orElse(null));
+    }
+    long rows =
+        directory.bucketFiles().stream()
+            .mapToLong(file -> check.report(directory, file).orElseThrow().rows())
+            .sum();
+    Optional<Report> fault = check.firstFault(directory);
+    return RowFactory.create(
+        name,
+        label,
+        rows,
+        fault.isEmpty(),
+        fault.map(Report::file).orElse(null),
+        fault.map(report -> report.finding().describe()).orElse(null));
+  }
+
+  private static Optional<String> firstMisnamed(Directory directory) {
+    return directory
+        .label()
+        .flatMap(
+            label ->
+                directory.files().stream()
+                    .map(file -> file.getPath().getName())
+                    .filter(name -> BucketFileName.parse(name, label).isEmpty())
+                    .min(Comparator.naturalOrder()));
+  }
+}

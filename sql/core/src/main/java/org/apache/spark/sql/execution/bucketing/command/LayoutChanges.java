@@ -1,0 +1,176 @@
+package org.apache.spark.sql.execution.bucketing.command;
+
+import java.io.IOException;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+import org.apache.spark.brigade.BucketLayout;
+import org.apache.spark.sql.catalyst.bucketing.BucketError;
+import org.apache.spark.sql.catalyst.bucketing.Interop;
+import org.apache.spark.sql.catalyst.catalog.CatalogTable;
+import org.apache.spark.sql.catalyst.catalog.CatalogTablePartition;
+import org.apache.spark.sql.classic.SparkSession;
+import org.apache.spark.sql.execution.bucketing.layout.Directory;
+import org.apache.spark.sql.execution.bucketing.layout.Relabel;
+import org.apache.spark.sql.execution.bucketing.layout.TableLayouts;
+import org.apache.spark.sql.execution.bucketing.scan.TableListing;
+import org.apache.spark.sql.execution.bucketing.write.Destination;
+import org.apache.spark.sql.execution.bucketing.write.Labels;
+import org.apache.spark.sql.execution.bucketing.write.Publisher;
+import scala.Option;
+
+/** Changes which layout a table wants, and which one it shows to other engines. No data moves. */
+public final class LayoutChanges {
+  private LayoutChanges() {}
+
+  /**
+   * Stores a table whose properties a user has set or unset. A new {@code bucketing_version} is a
+   * new layout for future writes; the files that are there keep their own.
+   */
+  public static void alterProperties(
+      org.apache.spark.sql.SparkSession session, CatalogTable old, CatalogTable changed)
+      throws IOException {
+    Predicate<String> differs =
+        key -> !old.properties().get(key).equals(changed.properties().get(key));
+    for (String reserved : List.of(TableLayouts.LABEL, TableLayouts.NEXT)) {
+      if (differs.test(reserved)) {
+        throw BucketError.BUCKET_PROPERTY_RESERVED.refusal(Map.of("property", reserved));
+      }
+    }
+    if (!TableLayouts.isBucketed(old) || !differs.test(TableLayouts.HIVE_VERSION)) {
+      session.sessionState().catalog().alterTable(changed);
+      return;
+    }
+    TableLayouts.hash(changed);
+    evolve(
+        Destination.of((SparkSession) session, old),
+        TableLayouts.next(changed),
+        current -> changed);
+  }
+
+  /**
+   * LOAD DATA brings in files that nobody has looked at, so their directory loses its label first.
+   */
+  public static void unlabelForLoad(
+      org.apache.spark.sql.SparkSession session,
+      CatalogTable target,
+      Option<scala.collection.immutable.Map<String, String>> partition)
+      throws IOException {
+    if (!TableLayouts.isBucketed(target)) {
+      return;
+    }
+    Destination destination = Destination.of((SparkSession) session, target);
+    Publisher.exclusively(
+        destination,
+        table -> {
+          destination
+              .catalog()
+              .alterTable(Relabel.withhold(table, TableLayouts.next(table), Optional.empty()));
+          if (partition.isDefined()) {
+            Collection<CatalogTablePartition> loaded =
+                destination.partitions(Interop.javaMap(partition.get())).values();
+            Labels.alter(
+                destination,
+                loaded.stream().map(p -> Relabel.partition(p, Optional.empty())).toList());
+          }
+          return table;
+        });
+  }
+
+  /**
+   * Makes a layout the one for future writes. It is published at once only if there is no data.
+   *
+   * @param change any other change to the table that goes with it
+   */
+  static CatalogTable evolve(
+      Destination destination, Optional<BucketLayout> next, UnaryOperator<CatalogTable> change)
+      throws IOException {
+    return Publisher.exclusively(
+        destination,
+        table -> {
+          CatalogTable changed = change.apply(table);
+          boolean asPublished =
+              TableLayouts.isPublished(table)
+                  ? understood(() -> TableLayouts.published(table)).equals(next) && next.isPresent()
+                  : !TableLayouts.isBucketed(table) && next.isEmpty();
+          if (asPublished || !holdsData(destination, table)) {
+            changed = Relabel.publish(changed, next);
+          } else {
+            Labels.pinPartitionLabels(destination, table);
+            changed = Relabel.withhold(changed, next, understood(() -> TableLayouts.label(table)));
+          }
+          return store(destination, changed);
+        });
+  }
+
+  /** Publishes the table's layout if every file is known to be in it, and tells whether it is. */
+  static boolean publishIfAlike(SubjectTable subject, FullCheck check) throws IOException {
+    Optional<BucketLayout> wanted = TableLayouts.next(subject.table());
+    List<CatalogTablePartition> all = subject.partitions(Map.of());
+    if (wanted.isPresent()) {
+      if (!all.stream()
+          .allMatch(partition -> TableLayouts.label(subject.table(), partition).equals(wanted))) {
+        return TableLayouts.isPublished(subject.table());
+      }
+      TableListing listing = subject.list(all);
+      check.run(listing, listing.directories(), file -> !file.proven());
+    }
+    Destination destination = subject.destination();
+    return Publisher.exclusively(
+        destination,
+        table -> {
+          SubjectTable now =
+              SubjectTable.of(subject.session(), table.identifier(), subject.command());
+          List<CatalogTablePartition> partitions = now.partitions(Map.of());
+          if (!TableLayouts.next(table).equals(wanted)
+              || (wanted.isPresent()
+                  && !now.list(partitions).directories().stream()
+                      .allMatch(d -> isKnownToBe(wanted, d, check)))) {
+            return TableLayouts.isPublished(table);
+          }
+          // Stock Spark erases a partition's descriptor and leaves our parameter, so all are
+          // written.
+          Labels.alter(
+              destination, partitions.stream().map(p -> Relabel.partition(p, wanted)).toList());
+          return TableLayouts.isPublished(store(destination, Relabel.publish(table, wanted)));
+        });
+  }
+
+  private static boolean isKnownToBe(
+      Optional<BucketLayout> layout, Directory directory, FullCheck check) {
+    return directory.layout().equals(layout)
+        && directory.bucketFiles().stream()
+            .allMatch(
+                file ->
+                    file.proven()
+                        || check
+                            .report(directory, file)
+                            .filter(r -> !r.finding().isFault())
+                            .isPresent());
+  }
+
+  private static boolean holdsData(Destination destination, CatalogTable table) throws IOException {
+    return table.partitionColumnNames().isEmpty()
+        ? !destination.list(destination.root()).isEmpty()
+        : destination.catalog().listPartitionNames(table.identifier(), Option.empty()).nonEmpty();
+  }
+
+  private static CatalogTable store(Destination destination, CatalogTable table) {
+    destination.catalog().alterTable(table);
+    destination.catalog().refreshTable(table.identifier());
+    return table;
+  }
+
+  /** Declaring a new layout is the remedy for one that cannot be understood, so that must work. */
+  private static Optional<BucketLayout> understood(Supplier<Optional<BucketLayout>> claim) {
+    try {
+      return claim.get();
+    } catch (Exception e) {
+      return Optional.empty();
+    }
+  }
+}

@@ -1,0 +1,132 @@
+package org.apache.spark.sql.execution.bucketing.command;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.spark.brigade.BucketFileName;
+import org.apache.spark.brigade.BucketLayout;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.RowFactory;
+import org.apache.spark.sql.catalyst.catalog.CatalogTablePartition;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.classic.SparkSession;
+import org.apache.spark.sql.execution.bucketing.layout.Directory;
+import org.apache.spark.sql.execution.bucketing.layout.TableDirectories;
+import org.apache.spark.sql.execution.bucketing.layout.TableLayouts;
+import org.apache.spark.sql.execution.bucketing.scan.TableListing;
+import org.apache.spark.sql.execution.bucketing.write.Publisher;
+import org.apache.spark.sql.types.StructType;
+
+/**
+ * REBUCKET TABLE: rewrites the directories that are not in the table's layout with one file a
+ * bucket, then publishes the layout if all are alike. Each batch is a write of its own, so a run
+ * that was killed goes on from the last one when it is started again.
+ */
+record Rebucket(Map<String, String> partition, Mode mode) implements BucketStatement {
+  private static final String NAME = "REBUCKET TABLE";
+
+  /** Whether anything is changed. */
+  enum Mode {
+    REWRITE,
+    DRY_RUN
+  }
+
+  @Override
+  public StructType schema() {
+    return StructType.fromDDL(
+        "partition STRING, action STRING, files INT, bytes BIGINT, reason STRING, published BOOLEAN");
+  }
+
+  @Override
+  public List<Row> run(SparkSession session, LogicalPlan resolved) throws IOException {
+    SubjectTable subject = SubjectTable.of(session, resolved, NAME);
+    if (!TableLayouts.isBucketed(subject.table())) {
+      throw subject.unsupported("it is not bucketed; use ALTER TABLE ... CLUSTERED BY first");
+    }
+    if (mode == Mode.REWRITE) {
+      subject.partitions(partition);
+      subject =
+          Publisher.exclusively(
+              subject.destination(), t -> SubjectTable.of(session, t.identifier(), NAME));
+    }
+    Optional<BucketLayout> wanted = TableLayouts.next(subject.table());
+    List<CatalogTablePartition> partitions = subject.partitions(partition);
+    List<List<FileStatus>> entries = subject.entries(partitions);
+    TableListing listing = subject.list(partitions);
+    List<Directory> directories = listing.directories();
+    FullCheck check = new FullCheck();
+    check.run(
+        listing,
+        directories.stream().filter(d -> d.layout().equals(wanted)).toList(),
+        file -> !file.proven());
+
+    List<Optional<String>> reasons = new ArrayList<>();
+    Rewriter rewriter = new Rewriter(subject, listing.relation());
+    for (int i = 0; i < directories.size(); i++) {
+      Directory directory = directories.get(i);
+      List<FileStatus> own = entries.get(i);
+      reasons.add(wanted.flatMap(layout -> whyRewrite(directory, own, layout, check)));
+      if (reasons.get(i).isPresent() && !isNested(directory)) {
+        rewriter.add(directory, own);
+      }
+    }
+    boolean published = TableLayouts.isPublished(subject.table());
+    if (mode == Mode.REWRITE) {
+      rewriter.run();
+      published =
+          LayoutChanges.publishIfAlike(
+              SubjectTable.of(session, subject.table().identifier(), NAME), check);
+    }
+    List<Row> rows = new ArrayList<>();
+    for (int i = 0; i < directories.size(); i++) {
+      Directory directory = directories.get(i);
+      rows.add(
+          RowFactory.create(
+              SubjectTable.partitionColumn(directory),
+              action(directory, reasons.get(i)),
+              (int) entries.get(i).stream().filter(FileStatus::isFile).count(),
+              directory.bytes(),
+              reasons.get(i).orElse(null),
+              published));
+    }
+    return rows;
+  }
+
+  private String action(Directory directory, Optional<String> reason) {
+    if (reason.isEmpty()) {
+      return "skipped";
+    } else if (isNested(directory)) {
+      return "cannot rewrite";
+    }
+    return mode == Mode.DRY_RUN ? "would rewrite" : "rewritten";
+  }
+
+  private static boolean isNested(Directory directory) {
+    return directory.doubt().equals(Optional.of(TableDirectories.NESTED));
+  }
+
+  private static Optional<String> whyRewrite(
+      Directory directory, List<FileStatus> entries, BucketLayout wanted, FullCheck check) {
+    if (directory.layout().isEmpty()) {
+      return directory.doubt();
+    } else if (!directory.layout().get().equals(wanted)
+        || !directory.label().equals(directory.layout())) {
+      return Optional.of("it is in " + directory.label().orElseThrow());
+    }
+    Optional<String> fault =
+        check
+            .firstFault(directory)
+            .map(report -> report.file() + ": " + report.finding().describe());
+    long buckets =
+        entries.stream()
+            .flatMap(file -> BucketFileName.parse(file.getPath().getName(), wanted).stream())
+            .map(BucketFileName::bucket)
+            .distinct()
+            .count();
+    boolean several = buckets < entries.stream().filter(FileStatus::isFile).count();
+    return fault.or(() -> several ? Optional.of("a bucket has several files") : Optional.empty());
+  }
+}

@@ -1,0 +1,109 @@
+package org.apache.spark.sql.execution.bucketing.command;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.LongSummaryStatistics;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.spark.brigade.BucketLayout;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.RowFactory;
+import org.apache.spark.sql.catalyst.TableIdentifier;
+import org.apache.spark.sql.catalyst.analysis.ResolvedNamespace;
+import org.apache.spark.sql.catalyst.bucketing.Interop;
+import org.apache.spark.sql.catalyst.catalog.CatalogTable;
+import org.apache.spark.sql.catalyst.catalog.CatalogTablePartition;
+import org.apache.spark.sql.catalyst.catalog.SessionCatalog;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.classic.SparkSession;
+import org.apache.spark.sql.connector.catalog.CatalogV2Util;
+import org.apache.spark.sql.execution.bucketing.layout.CatalogEntries;
+import org.apache.spark.sql.execution.bucketing.layout.Directory;
+import org.apache.spark.sql.execution.bucketing.layout.TableLayouts;
+import org.apache.spark.sql.execution.bucketing.scan.TableListing;
+import org.apache.spark.sql.types.StructType;
+
+/** SHOW BUCKETS: what names and samples say about each directory of a table or a database. */
+record ShowBuckets(Map<String, String> partition) implements BucketStatement {
+  private static final String NAME = "SHOW BUCKETS";
+
+  @Override
+  public StructType schema() {
+    return StructType.fromDDL(
+        "table STRING, partition STRING, layout STRING, files INT, bytes BIGINT, "
+            + "empty_buckets INT, skew DOUBLE, usable BOOLEAN, reason STRING");
+  }
+
+  @Override
+  public List<Row> run(SparkSession session, LogicalPlan subject) throws IOException {
+    if (!(subject instanceof ResolvedNamespace database)) {
+      return show(SubjectTable.of(session, subject, NAME));
+    }
+    String name = database.namespace().mkString(".");
+    if (!CatalogV2Util.isSessionCatalog(database.catalog())) {
+      throw SubjectTable.unsupported(NAME, name, "it is not in the session catalog");
+    }
+    SessionCatalog catalog = session.sessionState().catalog();
+    List<Row> rows = new ArrayList<>();
+    for (TableIdentifier table : Interop.list(catalog.listTables(name, "*", false))) {
+      try {
+        CatalogTable entry = CatalogEntries.table(catalog, table);
+        if (TableLayouts.isPublished(entry) || TableLayouts.isBucketed(entry)) {
+          rows.addAll(show(SubjectTable.of(session, entry.identifier(), NAME)));
+        }
+      } catch (Exception e) {
+        // An audit goes on past a table that it cannot read, and says so.
+        String qualified = name + "." + table.table();
+        rows.add(
+            RowFactory.create(
+                qualified, null, null, null, null, null, null, false, e.getMessage()));
+      }
+    }
+    return rows;
+  }
+
+  private List<Row> show(SubjectTable subject) throws IOException {
+    List<CatalogTablePartition> partitions = subject.partitions(partition);
+    TableListing listing = subject.list(partitions);
+    listing.sample();
+    List<List<FileStatus>> entries = subject.entries(partitions);
+    Optional<String> veto = TableLayouts.readVeto(subject.table());
+    List<Row> rows = new ArrayList<>();
+    for (int i = 0; i < entries.size(); i++) {
+      Directory directory = listing.directories().get(i);
+      Directory usable = directory.withUsableLayout(listing.schema());
+      Optional<long[]> sizes = directory.layout().map(layout -> bucketBytes(directory, layout));
+      rows.add(
+          RowFactory.create(
+              subject.table().database() + "." + subject.table().identifier().table(),
+              SubjectTable.partitionColumn(directory),
+              SubjectTable.layoutColumn(directory),
+              (int) entries.get(i).stream().filter(FileStatus::isFile).count(),
+              directory.bytes(),
+              sizes
+                  .map(bytes -> (int) Arrays.stream(bytes).filter(b -> b == 0).count())
+                  .orElse(null),
+              sizes.flatMap(ShowBuckets::skew).orElse(null),
+              usable.layout().isPresent() && veto.isEmpty(),
+              veto.or(usable::doubt).orElse(null)));
+    }
+    return rows;
+  }
+
+  private static long[] bucketBytes(Directory directory, BucketLayout layout) {
+    long[] bytes = new long[layout.count()];
+    directory.bucketFiles().forEach(file -> bytes[file.bucket()] += file.length());
+    return bytes;
+  }
+
+  /** The largest bucket over the mean. */
+  private static Optional<Double> skew(long[] bytes) {
+    LongSummaryStatistics sizes = Arrays.stream(bytes).summaryStatistics();
+    return sizes.getSum() == 0
+        ? Optional.empty()
+        : Optional.of(Math.round(100 * sizes.getMax() / sizes.getAverage()) / 100.0);
+  }
+}

@@ -1,0 +1,127 @@
+package org.apache.spark.sql.execution.bucketing.command;
+
+import com.google.common.collect.Lists;
+import java.io.IOException;
+import java.net.URI;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.brigade.BucketLayout;
+import org.apache.spark.sql.catalyst.TableIdentifier;
+import org.apache.spark.sql.catalyst.analysis.NoSuchPartitionException;
+import org.apache.spark.sql.catalyst.analysis.ResolvedTable;
+import org.apache.spark.sql.catalyst.bucketing.BucketError;
+import org.apache.spark.sql.catalyst.bucketing.Interop;
+import org.apache.spark.sql.catalyst.catalog.CatalogTable;
+import org.apache.spark.sql.catalyst.catalog.CatalogTablePartition;
+import org.apache.spark.sql.catalyst.catalog.ExternalCatalogUtils;
+import org.apache.spark.sql.catalyst.catalog.HiveTableRelation;
+import org.apache.spark.sql.catalyst.catalog.SessionCatalog;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.classic.SparkSession;
+import org.apache.spark.sql.connector.catalog.V1Table;
+import org.apache.spark.sql.execution.bucketing.layout.CatalogEntries;
+import org.apache.spark.sql.execution.bucketing.layout.Directory;
+import org.apache.spark.sql.execution.bucketing.layout.Parallel;
+import org.apache.spark.sql.execution.bucketing.layout.TableLayouts;
+import org.apache.spark.sql.execution.bucketing.scan.TableListing;
+import org.apache.spark.sql.execution.bucketing.write.Destination;
+import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
+import org.apache.spark.sql.execution.datasources.LogicalRelation;
+import org.jspecify.annotations.Nullable;
+
+/** The table that one of our statements is about, with its files as they are now. */
+record SubjectTable(
+    SparkSession session, CatalogTable table, Optional<HadoopFsRelation> files, String command) {
+
+  /** Refuses whatever is not a Hive or native file table that could have a layout. */
+  static SubjectTable of(SparkSession session, LogicalPlan subject, String command) {
+    ResolvedTable resolved = (ResolvedTable) subject;
+    if (!(resolved.table() instanceof V1Table v1)) {
+      throw unsupported(command, resolved.name(), "it is no Hive or native file table");
+    }
+    return of(session, v1.v1Table().identifier(), command);
+  }
+
+  static SubjectTable of(SparkSession session, TableIdentifier identifier, String command) {
+    SessionCatalog catalog = session.sessionState().catalog();
+    catalog.refreshTable(identifier);
+    CatalogTable table = CatalogEntries.table(catalog, identifier);
+    Optional<String> kind = TableLayouts.unsupportedKind(table);
+    if (table.partitionColumnNames().nonEmpty() && !table.tracksPartitionsInCatalog()) {
+      kind = Optional.of("its partitions are not in the catalog; run MSCK REPAIR TABLE first");
+    }
+    if (kind.isPresent()) {
+      throw unsupported(command, TableLayouts.name(table), kind.get());
+    }
+    LogicalPlan leaf = session.table(identifier).queryExecution().analyzed().collectLeaves().head();
+    if (leaf instanceof LogicalRelation logical
+        && logical.relation() instanceof HadoopFsRelation relation) {
+      return new SubjectTable(session, table, Optional.of(relation), command);
+    } else if (leaf instanceof HiveTableRelation) {
+      return new SubjectTable(session, table, Optional.empty(), command);
+    }
+    throw unsupported(command, TableLayouts.name(table), "it is no Hive or native file table");
+  }
+
+  Destination destination() {
+    return Destination.of(session, table);
+  }
+
+  /** The partitions that a PARTITION clause selects. One that selects none is an error. */
+  List<CatalogTablePartition> partitions(Map<String, String> clause) {
+    scala.collection.immutable.Map<String, String> values =
+        ExternalCatalogUtils.convertNullPartitionValues(
+            org.apache.spark.sql.util.PartitioningUtils.normalizePartitionSpec(
+                Interop.scalaMap(clause),
+                table.partitionSchema(),
+                TableLayouts.name(table),
+                session.sessionState().conf().resolver()));
+    List<CatalogTablePartition> selected =
+        List.copyOf(destination().partitions(Interop.javaMap(values)).values());
+    if (selected.isEmpty() && !clause.isEmpty()) {
+      throw BucketError.unchecked(
+          new NoSuchPartitionException(table.database(), table.identifier().table(), values));
+    }
+    return selected;
+  }
+
+  /** Lists these partitions, in their order, or the table itself if it has no partition columns. */
+  TableListing list(List<CatalogTablePartition> partitions) throws IOException {
+    if (files.isPresent()) {
+      return TableListing.ofFiles(session, files.get(), table, partitions);
+    }
+    return TableListing.ofSerDe(session, table, partitions)
+        .orElseThrow(() -> unsupported("its input format does not read one file at a time"));
+  }
+
+  /** The entries of the same directories, with the files of no length that scans leave out. */
+  List<List<FileStatus>> entries(List<CatalogTablePartition> partitions) throws IOException {
+    List<URI> locations =
+        table.partitionColumnNames().isEmpty()
+            ? List.of(table.location())
+            : Lists.transform(partitions, CatalogTablePartition::location);
+    Destination destination = destination();
+    return Parallel.map(locations, location -> destination.list(new Path(location)));
+  }
+
+  RuntimeException unsupported(String reason) {
+    return unsupported(command, TableLayouts.name(table), reason);
+  }
+
+  static RuntimeException unsupported(String command, String table, String reason) {
+    return BucketError.BUCKET_COMMAND_UNSUPPORTED_TABLE.refusal(
+        Map.of("command", command, "table", table, "reason", reason));
+  }
+
+  /** NULL for the directory of an unpartitioned table. */
+  static @Nullable String partitionColumn(Directory directory) {
+    return directory.name().isEmpty() ? null : directory.name();
+  }
+
+  static @Nullable String layoutColumn(Directory directory) {
+    return directory.label().map(BucketLayout::toString).orElse(null);
+  }
+}

@@ -1,0 +1,20 @@
+package org.apache.spark.sql.execution.bucketing.layout;
+
+import static java.util.stream.Collectors.toSet;
+
+import java.util.List;
+import java.util.Set;
+import org.apache.hadoop.fs.FileStatus;
+
+/** Tells a file from a later one of the same name. */
+public record FileVersion(String name, long length, long modified) {
+  public static FileVersion of(FileStatus file) {
+    return file.isDirectory()
+        ? new FileVersion(file.getPath().getName(), -1, 0)
+        : new FileVersion(file.getPath().getName(), file.getLen(), file.getModificationTime());
+  }
+
+  public static Set<FileVersion> allOf(List<FileStatus> files) {
+    return files.stream().map(FileVersion::of).collect(toSet());
+  }
+}

@@ -1,0 +1,134 @@
+package org.apache.spark.sql.execution.bucketing.layout;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import org.apache.spark.brigade.BucketHash;
+import org.apache.spark.brigade.BucketLayout;
+import org.apache.spark.brigade.BucketLayout.Column;
+import org.apache.spark.brigade.BucketLayout.Direction;
+import org.apache.spark.brigade.BucketLayout.SortColumn;
+import org.apache.spark.sql.catalyst.bucketing.BucketError;
+import org.apache.spark.sql.catalyst.bucketing.HashScheme;
+import org.apache.spark.sql.catalyst.bucketing.Interop;
+import org.apache.spark.sql.catalyst.bucketing.KeyTypes;
+import org.apache.spark.sql.catalyst.catalog.BucketSpec;
+import org.apache.spark.sql.catalyst.catalog.CatalogTable;
+import org.apache.spark.sql.catalyst.util.QuotingUtils;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+
+/** Matches the columns of a layout with those of a schema. */
+public final class LayoutColumns {
+  private LayoutColumns() {}
+
+  /** The layout that a bucket clause means for a table with this schema. */
+  public static BucketLayout layout(
+      BucketSpec spec, BucketHash hash, StructType schema, String table) {
+    List<Column> keys =
+        Interop.list(spec.bucketColumnNames()).stream().map(n -> column(schema, n, table)).toList();
+    List<SortColumn> order =
+        Interop.list(spec.sortColumnNames()).stream()
+            .map(name -> new SortColumn(column(schema, name, table), Direction.ASC))
+            .toList();
+    return new BucketLayout(hash, keys, spec.numBuckets(), order);
+  }
+
+  /** As in stock Spark, an order with a descending column is left out. */
+  public static BucketSpec spec(BucketLayout layout) {
+    boolean ascending = layout.order().stream().allMatch(s -> s.direction() == Direction.ASC);
+    List<String> order = ascending ? layout.sortNames() : List.of();
+    return new BucketSpec(layout.count(), Interop.seq(layout.keyNames()), Interop.seq(order));
+  }
+
+  public static BucketSpec renamed(BucketSpec spec, UnaryOperator<String> rename) {
+    return new BucketSpec(
+        spec.numBuckets(),
+        Interop.seq(Interop.list(spec.bucketColumnNames()).stream().map(rename).toList()),
+        Interop.seq(Interop.list(spec.sortColumnNames()).stream().map(rename).toList()));
+  }
+
+  /** The metastore lowers the case of names, so an exact match comes first and any case next. */
+  public static OptionalInt indexOf(List<String> names, String name) {
+    int exact = names.indexOf(name);
+    return exact >= 0
+        ? OptionalInt.of(exact)
+        : IntStream.range(0, names.size())
+            .filter(i -> names.get(i).equalsIgnoreCase(name))
+            .findFirst();
+  }
+
+  public static Optional<StructField> field(StructType schema, String name) {
+    return indexOf(List.of(schema.fieldNames()), name).stream().mapToObj(schema::apply).findFirst();
+  }
+
+  public static HashScheme scheme(BucketLayout layout, StructType schema) {
+    return HashScheme.of(layout.hash(), keyTypes(layout, schema));
+  }
+
+  public static List<DataType> keyTypes(BucketLayout layout, StructType schema) {
+    return layout.keys().stream()
+        .map(key -> KeyTypes.declared(field(schema, key.name()).orElseThrow()))
+        .toList();
+  }
+
+  public static void requireHashable(BucketLayout layout, StructType schema) {
+    List<DataType> types = keyTypes(layout, schema);
+    for (int i = 0; i < types.size(); i++) {
+      String column = QuotingUtils.quoteIdentifier(layout.keys().get(i).name());
+      KeyTypes.requireHashable(layout.hash(), column, types.get(i));
+    }
+  }
+
+  /** Whether the schema still has this column, with this type. */
+  public static boolean has(StructType schema, Column column) {
+    return field(schema, column.name()).map(LayoutColumns::column).equals(Optional.of(column));
+  }
+
+  /** Whether the schema still has all the columns of a layout, with their types. */
+  public static boolean fits(BucketLayout layout, StructType schema) {
+    return layout.keys().stream().allMatch(key -> has(schema, key))
+        && layout.order().stream().allMatch(sort -> has(schema, sort.column()));
+  }
+
+  /** Gives the columns the schema's letter case. */
+  static BucketLayout respell(BucketLayout layout, StructType schema) {
+    return map(
+        layout,
+        column ->
+            new Column(
+                field(schema, column.name()).map(StructField::name).orElse(column.name()),
+                column.type()));
+  }
+
+  /** Gives the columns the table's present types. */
+  static BucketLayout retype(BucketLayout layout, CatalogTable table) {
+    return map(layout, column -> column(table.schema(), column.name(), TableLayouts.name(table)));
+  }
+
+  private static BucketLayout map(BucketLayout layout, UnaryOperator<Column> change) {
+    List<SortColumn> order =
+        layout.order().stream()
+            .map(sort -> new SortColumn(change.apply(sort.column()), sort.direction()))
+            .toList();
+    return new BucketLayout(
+        layout.hash(), layout.keys().stream().map(change).toList(), layout.count(), order);
+  }
+
+  private static Column column(StructType schema, String name, String table) {
+    return field(schema, name)
+        .map(LayoutColumns::column)
+        .orElseThrow(
+            () ->
+                BucketError.BUCKET_LABEL_INVALID.refusal(
+                    Map.of("table", table, "reason", "the table has no column " + name)));
+  }
+
+  private static Column column(StructField field) {
+    return new Column(field.name(), KeyTypes.declared(field).catalogString());
+  }
+}

@@ -1,0 +1,57 @@
+package org.apache.spark.sql.execution.bucketing.layout;
+
+import java.util.Optional;
+import org.apache.spark.brigade.BucketHash;
+import org.apache.spark.brigade.BucketLayout;
+import org.apache.spark.sql.catalyst.bucketing.BucketSettings;
+import org.apache.spark.sql.catalyst.catalog.BucketSpec;
+import org.apache.spark.sql.catalyst.catalog.CatalogTable;
+import org.apache.spark.sql.execution.command.DDLUtils;
+import org.apache.spark.sql.internal.SQLConf;
+import org.apache.spark.sql.types.StructType;
+
+/** What a bucketed table gets, and must satisfy, when it is created. */
+public final class NewTables {
+  private NewTables() {}
+
+  /** Refuses an unknown version or a key that cannot be hashed, before anything is written. */
+  public static void check(CatalogTable table, BucketSpec spec, StructType schema) {
+    BucketHash hash = TableLayouts.hash(table);
+    LayoutColumns.requireHashable(
+        LayoutColumns.layout(spec, hash, schema, TableLayouts.name(table)), schema);
+  }
+
+  /** Makes a bucketed Hive table's version explicit, since engines differ in what they assume. */
+  public static CatalogTable withVersion(CatalogTable table) {
+    if (!TableLayouts.isPublished(table)) {
+      return table;
+    }
+    check(table, table.bucketSpec().get(), table.schema());
+    return versioned(table);
+  }
+
+  /** Gives a table that was created LIKE another the other's layout. */
+  public static CatalogTable like(CatalogTable table, CatalogTable source) {
+    if (!TableLayouts.isBucketed(source)) {
+      return table;
+    }
+    boolean ownHash =
+        DDLUtils.isDatasourceTable(table)
+            || DDLUtils.isDatasourceTable(source)
+            || table.properties().contains(TableLayouts.HIVE_VERSION);
+    BucketHash hash = TableLayouts.hash(ownHash ? versioned(table) : source);
+    Optional<BucketLayout> layout = TableLayouts.next(source).map(next -> next.withHash(hash));
+    layout.ifPresent(next -> LayoutColumns.requireHashable(next, table.schema()));
+    return Relabel.publish(table, layout);
+  }
+
+  /** A Hive table that names no version takes the session's. */
+  public static CatalogTable versioned(CatalogTable table) {
+    if (DDLUtils.isDatasourceTable(table)
+        || table.properties().contains(TableLayouts.HIVE_VERSION)) {
+      return table;
+    }
+    String version = String.valueOf(BucketSettings.hiveVersion(SQLConf.get()));
+    return CatalogEntries.withProperty(table, TableLayouts.HIVE_VERSION, version);
+  }
+}

@@ -1,0 +1,75 @@
+package org.apache.spark.sql.execution.bucketing.layout;
+
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.OptionalInt;
+import java.util.stream.IntStream;
+import org.apache.spark.brigade.BucketLayout;
+import org.apache.spark.brigade.BucketLayout.Direction;
+import org.apache.spark.brigade.BucketLayout.SortColumn;
+import org.apache.spark.sql.catalyst.bucketing.HashScheme;
+import org.apache.spark.sql.catalyst.bucketing.Interop;
+import org.apache.spark.sql.catalyst.bucketing.Placement;
+import org.apache.spark.sql.catalyst.expressions.Ascending$;
+import org.apache.spark.sql.catalyst.expressions.BoundReference;
+import org.apache.spark.sql.catalyst.expressions.Descending$;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.SortDirection;
+import org.apache.spark.sql.catalyst.expressions.SortOrder;
+import org.apache.spark.sql.types.StructType;
+
+/**
+ * A layout's keys and order, by their positions in a row.
+ *
+ * @param schema the types of that row
+ */
+public record RowLayout(
+    StructType schema, HashScheme scheme, List<Integer> keys, List<Sorted> order)
+    implements Serializable {
+
+  /** One column of the order. */
+  public record Sorted(int ordinal, Direction direction) implements Serializable {
+    public SortOrder on(Expression column) {
+      SortDirection way = direction == Direction.ASC ? Ascending$.MODULE$ : Descending$.MODULE$;
+      return new SortOrder(column, way, way.defaultNullOrdering(), Interop.emptySeq());
+    }
+  }
+
+  /**
+   * For rows that have all the layout's keys. The order ends at the first column that they lack.
+   */
+  public static RowLayout of(BucketLayout layout, HashScheme scheme, StructType row) {
+    List<String> names = List.of(row.fieldNames());
+    List<Integer> keys =
+        layout.keyNames().stream().map(k -> LayoutColumns.indexOf(names, k).orElseThrow()).toList();
+    List<Sorted> order = new ArrayList<>();
+    for (SortColumn sort : layout.order()) {
+      OptionalInt ordinal = LayoutColumns.indexOf(names, sort.column().name());
+      if (ordinal.isEmpty()) {
+        break;
+      }
+      order.add(new Sorted(ordinal.getAsInt(), sort.direction()));
+    }
+    return new RowLayout(row, scheme, keys, order);
+  }
+
+  public RowLayout withOrderPrefix(int length) {
+    return new RowLayout(schema, scheme, keys, List.copyOf(order.subList(0, length)));
+  }
+
+  public Placement placement(List<? extends Expression> row, int count) {
+    return new Placement(scheme, keys.stream().<Expression>map(row::get).toList(), count);
+  }
+
+  public List<SortOrder> ordering(List<? extends Expression> row) {
+    return order.stream().map(sorted -> sorted.on(row.get(sorted.ordinal))).toList();
+  }
+
+  /** The columns of the row, as expressions that need no binding. */
+  public List<Expression> columns() {
+    return IntStream.range(0, schema.length())
+        .<Expression>mapToObj(i -> new BoundReference(i, schema.apply(i).dataType(), true))
+        .toList();
+  }
+}

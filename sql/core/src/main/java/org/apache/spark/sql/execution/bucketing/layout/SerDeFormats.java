@@ -1,0 +1,20 @@
+package org.apache.spark.sql.execution.bucketing.layout;
+
+import java.util.List;
+import java.util.Optional;
+import java.util.ServiceLoader;
+import org.apache.spark.sql.catalyst.catalog.CatalogTable;
+import org.apache.spark.sql.catalyst.catalog.CatalogTablePartition;
+import org.apache.spark.sql.execution.datasources.FileFormat;
+
+/** Reads single files of Hive SerDe tables. The Hive module provides it. */
+public interface SerDeFormats {
+  /** The format for these partitions of a table, or empty if it does not read file by file. */
+  Optional<FileFormat> formatOf(CatalogTable table, List<CatalogTablePartition> partitions);
+
+  static SerDeFormats load() {
+    return ServiceLoader.load(SerDeFormats.class, SerDeFormats.class.getClassLoader())
+        .findFirst()
+        .orElseThrow();
+  }
+}

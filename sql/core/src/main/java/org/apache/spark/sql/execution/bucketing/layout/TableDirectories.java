@@ -1,0 +1,152 @@
+package org.apache.spark.sql.execution.bucketing.layout;
+
+import com.google.common.collect.Lists;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.brigade.BucketHash;
+import org.apache.spark.brigade.BucketLayout;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.bucketing.Interop;
+import org.apache.spark.sql.catalyst.catalog.CatalogTable;
+import org.apache.spark.sql.catalyst.catalog.CatalogTablePartition;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.classic.SparkSession;
+import org.apache.spark.sql.execution.datasources.CatalogFileIndex;
+import org.apache.spark.sql.execution.datasources.FileFormat;
+import org.apache.spark.sql.execution.datasources.FileIndex;
+import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
+import org.apache.spark.sql.execution.datasources.PartitionDirectory;
+import org.apache.spark.sql.execution.datasources.PartitioningUtils;
+import scala.collection.immutable.Seq;
+
+/** Finds the directories of a bucketed table, each with its label. */
+public final class TableDirectories {
+  /** The doubt about a directory that holds files further down, which we never read. */
+  public static final String NESTED = "it has subdirectories";
+
+  private TableDirectories() {}
+
+  /**
+   * Lists a relation through its own index, and so from Spark's cache. Other engines reuse file
+   * names, so the cache is refreshed if a directory with their files has changed.
+   */
+  public static List<Directory> ofRelation(
+      HadoopFsRelation relation, Optional<CatalogTable> table, Seq<Expression> partitionFilters)
+      throws IOException {
+    List<Directory> cached = list(relation, table, partitionFilters);
+    List<Directory> foreign = cached.stream().filter(directory -> !directory.isProven()).toList();
+    if (foreign.isEmpty()) {
+      return cached;
+    }
+    Configuration conf =
+        relation.sparkSession().sessionState().newHadoopConfWithOptions(relation.options());
+    if (!Parallel.map(foreign, directory -> hasChanged(directory, conf)).contains(true)) {
+      return cached;
+    }
+    relation.location().refresh();
+    return list(relation, table, partitionFilters);
+  }
+
+  /** Lists these partitions of a table afresh, or the table itself if it is unpartitioned. */
+  public static List<Directory> ofTable(
+      SparkSession session,
+      CatalogTable table,
+      List<CatalogTablePartition> partitions,
+      Function<CatalogTablePartition, InternalRow> values,
+      FileFormat format)
+      throws IOException {
+    boolean partitioned = table.partitionColumnNames().nonEmpty();
+    List<Path> paths =
+        partitioned
+            ? partitions.stream().map(partition -> new Path(partition.location())).toList()
+            : List.of(new Path(table.location()));
+    List<List<FileStatus>> listings = Listings.leafFiles(session, paths);
+    List<Directory> directories = new ArrayList<>();
+    for (int i = 0; i < paths.size(); i++) {
+      int depth = paths.get(i).depth() + 1;
+      FileStatus[] files =
+          listings.get(i).stream()
+              .filter(file -> file.getPath().depth() == depth)
+              .toArray(FileStatus[]::new);
+      Optional<CatalogTablePartition> partition =
+          partitioned ? Optional.of(partitions.get(i)) : Optional.empty();
+      PartitionDirectory listed =
+          PartitionDirectory.apply(partition.map(values).orElse(InternalRow.empty()), files);
+      Directory directory = judge(table, partition, listed, format);
+      directories.add(
+          files.length == listings.get(i).size() ? directory : directory.unbucketed(NESTED));
+    }
+    return directories;
+  }
+
+  public static String partitionName(CatalogTable table, CatalogTablePartition partition) {
+    return PartitioningUtils.getPathFragment(partition.spec(), table.partitionSchema());
+  }
+
+  private static List<Directory> list(
+      HadoopFsRelation relation, Optional<CatalogTable> table, Seq<Expression> partitionFilters) {
+    FileIndex index = relation.location();
+    Seq<Expression> filters = partitionFilters;
+    if (index instanceof CatalogFileIndex catalog) {
+      index = catalog.filterPartitions(filters);
+      filters = Interop.emptySeq();
+    }
+    List<Directory> directories = new ArrayList<>();
+    for (PartitionDirectory listed : Interop.list(index.listFiles(filters, Interop.emptySeq()))) {
+      if (table.isPresent() && index instanceof LabelledFileIndex labelled) {
+        Optional<CatalogTablePartition> partition = Optional.of(labelled.partition(listed));
+        directories.add(judge(table.get(), partition, listed, relation.fileFormat()));
+      } else {
+        directories.add(
+            Directory.of(
+                "",
+                listed,
+                () -> table.map(TableLayouts::label).orElseGet(() -> layoutOf(relation)),
+                relation.fileFormat(),
+                table.map(CatalogTable::schema).orElse(relation.dataSchema())));
+      }
+    }
+    return directories;
+  }
+
+  /** The layout that stock Spark assumes of a native relation. */
+  public static Optional<BucketLayout> layoutOf(HadoopFsRelation relation) {
+    return Interop.optional(relation.bucketSpec())
+        .map(
+            spec ->
+                LayoutColumns.layout(
+                    spec, BucketHash.SPARK, relation.dataSchema(), relation.toString()));
+  }
+
+  private static Directory judge(
+      CatalogTable table,
+      Optional<CatalogTablePartition> partition,
+      PartitionDirectory listed,
+      FileFormat format) {
+    return Directory.of(
+        partition.map(entry -> partitionName(table, entry)).orElse(""),
+        listed,
+        () ->
+            partition.isPresent()
+                ? TableLayouts.label(table, partition.get())
+                : TableLayouts.label(table),
+        format,
+        table.schema());
+  }
+
+  private static boolean hasChanged(Directory directory, Configuration conf) throws IOException {
+    Path path = directory.files().get(0).getPath().getParent();
+    List<FileStatus> now =
+        Listings.visible(path.getFileSystem(conf), path).stream()
+            .filter(file -> file.isFile() && file.getLen() > 0)
+            .toList();
+    List<FileStatus> before = Lists.transform(directory.files(), file -> file.fileStatus());
+    return !FileVersion.allOf(now).equals(FileVersion.allOf(before));
+  }
+}

@@ -1,0 +1,148 @@
+package org.apache.spark.sql.execution.bucketing.layout;
+
+import java.util.Map;
+import java.util.Optional;
+import org.apache.spark.brigade.BucketHash;
+import org.apache.spark.brigade.BucketLayout;
+import org.apache.spark.brigade.LayoutLabel;
+import org.apache.spark.sql.catalyst.bucketing.BucketError;
+import org.apache.spark.sql.catalyst.bucketing.Interop;
+import org.apache.spark.sql.catalyst.catalog.BucketSpec;
+import org.apache.spark.sql.catalyst.catalog.CatalogTable;
+import org.apache.spark.sql.catalyst.catalog.CatalogTablePartition;
+import org.apache.spark.sql.execution.command.DDLUtils;
+import scala.Option;
+
+/**
+ * Reads the layouts that the catalog claims for a table and its partitions.
+ *
+ * <p>A table's layout is <i>published</i> while it stands in the storage descriptor, where Hive and
+ * Trino trust it. While directories differ, the layout for new writes waits in {@link #NEXT}.
+ */
+public final class TableLayouts {
+  /** The layout of one directory: on a partition, or on an unpublished unpartitioned table. */
+  public static final String LABEL = "brigade.layout";
+
+  public static final String NEXT = "brigade.layout.next";
+  public static final String HIVE_VERSION = "bucketing_version";
+  private static final String READ_BUCKETED = "brigade.read.bucketed";
+
+  /**
+   * Never stored. Among a table's ignored properties it carries the directions of the descriptor's
+   * sort columns, for which {@code BucketSpec} has no room.
+   */
+  public static final String DESCRIPTOR = "brigade.descriptor";
+
+  /** Never stored. Tells the Hive catalog that an altered table's bucket spec is meant. */
+  public static final String REPLACE_DESCRIPTOR = "brigade.descriptor.replace";
+
+  private TableLayouts() {}
+
+  /** Whether the table has, or once had, a layout that we look after. */
+  public static boolean isBucketed(CatalogTable table) {
+    return (isPublished(table) || table.properties().contains(NEXT))
+        && unsupportedKind(table).isEmpty();
+  }
+
+  public static boolean isPublished(CatalogTable table) {
+    return table.bucketSpec().exists(spec -> spec.bucketColumnNames().nonEmpty());
+  }
+
+  /** Why a table cannot have a layout, whatever it declares. */
+  public static Optional<String> unsupportedKind(CatalogTable table) {
+    if (property(table, "transactional").filter(Boolean::parseBoolean).isPresent()) {
+      return Optional.of("it is a Hive ACID table");
+    }
+    return property(table, "storage_handler").map(handler -> "it has a storage handler");
+  }
+
+  /** Why the table is to be read as unbucketed, whatever its directories hold. */
+  public static Optional<String> readVeto(CatalogTable table) {
+    return property(table, READ_BUCKETED)
+        .filter(value -> value.strip().equalsIgnoreCase("false"))
+        .map(value -> "the table property " + READ_BUCKETED + " is false");
+  }
+
+  public static BucketHash hash(CatalogTable table) {
+    return DDLUtils.isDatasourceTable(table)
+        ? BucketHash.SPARK
+        : hiveHash(property(table, HIVE_VERSION).orElse("1"));
+  }
+
+  public static BucketHash hiveHash(String version) {
+    return switch (version.strip()) {
+      case "1" -> BucketHash.HIVE_1;
+      case "2" -> BucketHash.HIVE_2;
+      default -> throw BucketError.UNKNOWN_BUCKETING_VERSION.refusal(Map.of("version", version));
+    };
+  }
+
+  public static Optional<BucketLayout> published(CatalogTable table) {
+    if (!isPublished(table)) {
+      return Optional.empty();
+    }
+    BucketLayout layout =
+        LayoutColumns.layout(table.bucketSpec().get(), hash(table), table.schema(), name(table));
+    return Optional.of(
+        Interop.optional(table.ignoredProperties().get(DESCRIPTOR))
+            .flatMap(text -> parse(table, text))
+            .map(
+                full ->
+                    new BucketLayout(layout.hash(), layout.keys(), layout.count(), full.order()))
+            .map(full -> LayoutColumns.retype(full, table))
+            .orElse(layout));
+  }
+
+  /** The layout of the next overwrite or new partition. */
+  public static Optional<BucketLayout> next(CatalogTable table) {
+    if (isPublished(table)) {
+      return published(table);
+    }
+    return property(table, NEXT)
+        .flatMap(text -> parse(table, text))
+        .map(layout -> LayoutColumns.retype(layout.withHash(hash(table)), table));
+  }
+
+  /** The bucket clause that an append through {@code saveAsTable} has to name. */
+  public static Option<BucketSpec> nextSpec(CatalogTable table) {
+    return isBucketed(table)
+        ? Interop.option(next(table).map(LayoutColumns::spec))
+        : table.bucketSpec();
+  }
+
+  /** The layout of an unpartitioned table's directory. */
+  public static Optional<BucketLayout> label(CatalogTable table) {
+    return isPublished(table)
+        ? published(table)
+        : property(table, LABEL).flatMap(text -> parse(table, text));
+  }
+
+  /**
+   * The layout of a partition. The Hive client derives the parameter from the partition's
+   * descriptor. Stock Spark labels no partition of a native table, so the table speaks for those.
+   */
+  public static Optional<BucketLayout> label(CatalogTable table, CatalogTablePartition partition) {
+    Option<String> text = partition.parameters().get(LABEL);
+    if (text.isDefined()) {
+      return parse(table, text.get());
+    }
+    return DDLUtils.isDatasourceTable(table) ? published(table) : Optional.empty();
+  }
+
+  public static String name(CatalogTable table) {
+    return table.identifier().quotedString();
+  }
+
+  static Optional<String> property(CatalogTable table, String key) {
+    return Interop.optional(table.properties().get(key));
+  }
+
+  private static Optional<BucketLayout> parse(CatalogTable table, String text) {
+    try {
+      return LayoutLabel.parse(text).map(layout -> LayoutColumns.respell(layout, table.schema()));
+    } catch (IllegalArgumentException e) {
+      throw BucketError.BUCKET_LABEL_INVALID.refusal(
+          Map.of("table", name(table), "reason", String.valueOf(e.getMessage())));
+    }
+  }
+}

@@ -1,0 +1,69 @@
+package org.apache.spark.sql.execution.bucketing.layout;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.OptionalInt;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import org.apache.spark.sql.catalyst.bucketing.Interop;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.BoundReference;
+import org.apache.spark.sql.catalyst.expressions.ExprId;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.trees.TreeNode;
+import org.apache.spark.sql.execution.SparkPlan;
+import scala.runtime.BoxedUnit;
+
+/** Walks and rewrites Catalyst trees without partial functions. */
+public final class Trees {
+  private Trees() {}
+
+  public static Expression replaceAttributes(
+      Expression expression, Function<Attribute, Expression> replacement) {
+    return expression instanceof Attribute attribute
+        ? replacement.apply(attribute)
+        : expression.mapChildren(child -> replaceAttributes(child, replacement));
+  }
+
+  /** Replaces attributes with their positions among the columns. */
+  public static Expression bind(Expression expression, List<? extends Attribute> columns) {
+    List<ExprId> ids = columns.stream().map(Attribute::exprId).toList();
+    return replaceAttributes(
+        expression,
+        attribute -> {
+          int ordinal = ids.indexOf(attribute.exprId());
+          return new BoundReference(ordinal, attribute.dataType(), columns.get(ordinal).nullable());
+        });
+  }
+
+  /** All nodes of a type, top down. */
+  public static <N extends TreeNode<N>, T> List<T> collect(N root, Class<T> type) {
+    List<T> found = new ArrayList<>();
+    root.foreach(
+        node -> {
+          if (type.isInstance(node)) {
+            found.add(type.cast(node));
+          }
+          return BoxedUnit.UNIT;
+        });
+    return found;
+  }
+
+  /**
+   * Gives a node the tags of the one that it replaces: adaptive execution needs the logical link.
+   */
+  public static <T extends SparkPlan> T inPlaceOf(SparkPlan old, T replacement) {
+    replacement.copyTagsFrom(old);
+    return replacement;
+  }
+
+  public static SparkPlan withChildren(SparkPlan node, List<SparkPlan> children) {
+    return node.withNewChildren(Interop.seq(children));
+  }
+
+  public static OptionalInt indexOf(List<? extends Expression> expressions, Expression wanted) {
+    return IntStream.range(0, expressions.size())
+        .filter(i -> expressions.get(i).semanticEquals(wanted))
+        .findFirst();
+  }
+}

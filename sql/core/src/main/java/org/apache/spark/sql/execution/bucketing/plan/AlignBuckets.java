@@ -1,0 +1,34 @@
+package org.apache.spark.sql.execution.bucketing.plan;
+
+import org.apache.spark.sql.catalyst.rules.Rule;
+import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.bucketing.scan.TableScan;
+
+/**
+ * Has scans and unions deliver the buckets that the operators above them can use. It runs right
+ * before {@code EnsureRequirements}, which then shuffles and sorts only what is left.
+ *
+ * <p>From the top down, each join, aggregate, window and write traces its keys to the scans, weighs
+ * the layouts that it finds there against a shuffle, and asks for the best:
+ *
+ * <pre>
+ * Join a.k = u.k                       Join a.k = u.k, in hive1(k) into 8
+ * :- Scan a (4 buckets)                :- BucketedScan a, 4 split to 8
+ * +- Union u                     =&gt;    +- BucketUnion u
+ *    :- Scan b (8 buckets)                :- BucketedScan b
+ *    +- Scan c (unbucketed)               +- Scan c, to be shuffled
+ * </pre>
+ *
+ * A scan that nobody asks claims nothing and keeps stock's splits. One instance serves one query,
+ * and keeps its listings while adaptive execution plans it again.
+ */
+public final class AlignBuckets extends Rule<SparkPlan> {
+  private final TableScan.Listed listed = new TableScan.Listed();
+
+  @Override
+  public SparkPlan apply(SparkPlan plan) {
+    boolean bucketed =
+        conf().bucketingEnabled() && plan.exists(node -> TableScan.of(node, listed).isPresent());
+    return bucketed ? new BucketPlanner(plan, listed).planRoot(plan) : plan;
+  }
+}

@@ -1,0 +1,60 @@
+package org.apache.spark.sql.execution.bucketing.plan;
+
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.apache.spark.sql.catalyst.bucketing.Interop;
+import org.apache.spark.sql.catalyst.expressions.Ascending$;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.NullsFirst$;
+import org.apache.spark.sql.catalyst.expressions.SortOrder;
+import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.bucketing.layout.Trees;
+import org.apache.spark.sql.execution.bucketing.scan.BucketedScanExec;
+import org.apache.spark.sql.execution.exchange.Exchange;
+import scala.collection.immutable.Seq;
+
+/** Questions about sort orders. */
+final class Orders {
+  private Orders() {}
+
+  static SortOrder ascending(Expression key) {
+    return new SortOrder(key, Ascending$.MODULE$, NullsFirst$.MODULE$, Interop.emptySeq());
+  }
+
+  /** How many of the wanted columns, from the first, the plan is already sorted by. */
+  static int sortedPrefix(SparkPlan plan, Seq<SortOrder> wanted) {
+    Seq<SortOrder> actual = plan.outputOrdering();
+    int length = 0;
+    while (length < Math.min(actual.size(), wanted.size())
+        && actual.apply(length).satisfies(wanted.apply(length))) {
+      length++;
+    }
+    return length;
+  }
+
+  /** Whether rows that are equal in these keys follow one another. */
+  static boolean groups(SparkPlan plan, List<? extends Expression> keys) {
+    List<SortOrder> actual = Interop.list(plan.outputOrdering());
+    Set<Integer> covered = new HashSet<>();
+    for (SortOrder order : actual) {
+      List<Integer> same =
+          IntStream.range(0, keys.size())
+              .filter(i -> Trees.indexOf(Interop.list(order.children()), keys.get(i)).isPresent())
+              .boxed()
+              .toList();
+      if (same.isEmpty()) {
+        break;
+      }
+      covered.addAll(same);
+    }
+    return !keys.isEmpty() && covered.size() == keys.size();
+  }
+
+  /** Whether a bucketed scan delivers rows to this plan without an exchange in between. */
+  static boolean isFedByBuckets(SparkPlan plan) {
+    return plan instanceof BucketedScanExec
+        || (!(plan instanceof Exchange) && plan.children().exists(Orders::isFedByBuckets));
+  }
+}

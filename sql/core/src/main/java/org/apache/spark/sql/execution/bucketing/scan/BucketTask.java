@@ -1,0 +1,64 @@
+package org.apache.spark.sql.execution.bucketing.scan;
+
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.Partition;
+import org.apache.spark.brigade.Alignment;
+import org.apache.spark.brigade.BucketLayout;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.execution.bucketing.layout.DataFile;
+import org.apache.spark.sql.execution.bucketing.layout.Directory;
+import org.apache.spark.sql.execution.datasources.FilePartition;
+import org.apache.spark.sql.execution.datasources.PartitionedFile;
+
+/** The files that one task of a bucketed scan reads. */
+record BucketTask(int index, List<Input> inputs) implements Partition {
+
+  /** A file of bucket {@code bucket} under {@code label}. */
+  record Input(PartitionedFile file, int bucket, BucketLayout label, boolean proven)
+      implements Serializable {}
+
+  /** Deals the files that dynamic pruning has left to the tasks. */
+  static List<BucketTask> deal(BucketRead read, List<PartitionedFile> selected) {
+    List<BucketTask> tasks =
+        IntStream.range(0, read.count())
+            .mapToObj(i -> new BucketTask(i, new ArrayList<>()))
+            .toList();
+    Map<InternalRow, Map<Path, PartitionedFile>> files = byDirectory(selected);
+    for (Directory directory : read.aligned()) {
+      Map<Path, PartitionedFile> left = files.getOrDefault(directory.listed().values(), Map.of());
+      Alignment alignment = read.alignment(directory);
+      BucketLayout label = directory.layout().orElseThrow();
+      for (DataFile file : directory.bucketFiles()) {
+        PartitionedFile whole = left.get(file.path());
+        for (int i = 0; whole != null && i < alignment.readsPerBucket(); i++) {
+          Input input = new Input(whole, file.bucket(), label, file.proven());
+          tasks.get(alignment.reader(file.bucket(), i)).inputs.add(input);
+        }
+      }
+    }
+    return tasks;
+  }
+
+  /** Two partitions may share a location, so a path alone does not tell whose file it is. */
+  static Map<InternalRow, Map<Path, PartitionedFile>> byDirectory(List<PartitionedFile> files) {
+    Map<InternalRow, Map<Path, PartitionedFile>> grouped = new HashMap<>();
+    for (PartitionedFile file : files) {
+      grouped
+          .computeIfAbsent(file.partitionValues(), v -> new HashMap<>())
+          .put(file.toPath(), file);
+    }
+    return grouped;
+  }
+
+  /** The hosts that hold the most of the task's bytes. */
+  List<String> hosts() {
+    PartitionedFile[] files = inputs.stream().map(Input::file).toArray(PartitionedFile[]::new);
+    return List.of(new FilePartition(index, files).preferredLocations());
+  }
+}

@@ -1,0 +1,192 @@
+package org.apache.spark.sql.execution.bucketing.scan;
+
+import com.google.common.collect.AbstractIterator;
+import com.google.common.collect.Iterators;
+import com.google.common.collect.ObjectArrays;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.rdd.RDD;
+import org.apache.spark.sql.catalyst.FileSourceOptions;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.bucketing.Interop;
+import org.apache.spark.sql.catalyst.expressions.And;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.SortOrder;
+import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
+import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
+import org.apache.spark.sql.classic.SparkSession;
+import org.apache.spark.sql.execution.ApplyColumnarRulesAndInsertTransitions;
+import org.apache.spark.sql.execution.CollapseCodegenStages;
+import org.apache.spark.sql.execution.FileSourceScanExec;
+import org.apache.spark.sql.execution.FilterExec;
+import org.apache.spark.sql.execution.SortExec;
+import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.WholeStageCodegenExec;
+import org.apache.spark.sql.execution.bucketing.layout.Directory;
+import org.apache.spark.sql.execution.bucketing.layout.DirectoryIndex;
+import org.apache.spark.sql.execution.bucketing.layout.RowLayout;
+import org.apache.spark.sql.execution.datasources.DataSourceStrategy$;
+import org.apache.spark.sql.execution.datasources.FileFormat;
+import org.apache.spark.sql.execution.datasources.FileScanRDD;
+import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
+import org.apache.spark.sql.execution.datasources.PartitionedFile;
+import org.apache.spark.sql.execution.exchange.REPARTITION_BY_NUM$;
+import org.apache.spark.sql.execution.exchange.ShuffleExchangeExec;
+import org.apache.spark.sql.execution.metric.SQLMetric;
+import org.apache.spark.sql.internal.SQLConf;
+import org.apache.spark.sql.sources.Filter;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.vectorized.ColumnarBatch;
+import org.jspecify.annotations.Nullable;
+import scala.Option;
+import scala.collection.immutable.Seq;
+
+/** Builds the RDDs of a {@link BucketedScanExec}. */
+final class BucketedScans {
+  private final BucketedScanExec scan;
+  private final HadoopFsRelation relation;
+  private final BucketRead read;
+  private final List<PartitionedFile> files;
+  private final Seq<Filter> pushedFilters;
+
+  /** {@code files} are those that dynamic pruning has left. */
+  BucketedScans(BucketedScanExec scan, PartitionedFile[] files, Seq<Filter> pushedFilters) {
+    this.scan = scan;
+    this.relation = scan.relation();
+    this.read = scan.read();
+    this.files = List.of(files);
+    this.pushedFilters = pushedFilters;
+  }
+
+  static boolean readsBatches(BucketedScanExec scan) {
+    SQLConf conf = scan.relation().sparkSession().sessionState().conf();
+    return conf.wholeStageEnabled()
+        && !WholeStageCodegenExec.isTooManyFields(conf, scan.schema())
+        && scan.relation().fileFormat().supportBatch(scan.relation().sparkSession(), scan.schema());
+  }
+
+  RDD<ColumnarBatch> batches() {
+    SQLMetric rows = scan.longMetric("numOutputRows");
+    SQLMetric time = scan.longMetric("scanTime");
+    return aligned(new Flow.Batches())
+        .toJavaRDD()
+        .mapPartitions(batches -> measured(batches, rows, time))
+        .rdd();
+  }
+
+  RDD<InternalRow> rows() {
+    JavaRDD<InternalRow> rows =
+        readsBatches(scan)
+            ? aligned(new Flow.Batches()).toJavaRDD().flatMap(ColumnarBatch::rowIterator)
+            : aligned(new Flow.Rows()).toJavaRDD();
+    RowLayout layout = read.layout();
+    if (!read.stray().isEmpty()) {
+      List<SortOrder> order = layout.ordering(layout.columns());
+      rows = new MergedRDD(List.of(rows.rdd(), strayRows()), order, read.count()).toJavaRDD();
+    }
+    SQLMetric counter = scan.longMetric("numOutputRows");
+    return rows.mapPartitions(input -> asUnsafeRows(input, layout.schema(), counter)).rdd();
+  }
+
+  private <T> RDD<T> aligned(Flow<T> flow) {
+    SparkSession session = (SparkSession) relation.sparkSession();
+    String batched = String.valueOf(flow instanceof Flow.Batches);
+    FileScanRDD reader =
+        new FileScanRDD(
+            session,
+            relation
+                .fileFormat()
+                .buildReaderWithPartitionValues(
+                    session,
+                    relation.dataSchema(),
+                    relation.partitionSchema(),
+                    scan.requiredSchema(),
+                    pushedFilters,
+                    Interop.updated(
+                        relation.options(), FileFormat.OPTION_RETURNING_BATCH(), batched),
+                    session.sessionState().newHadoopConfWithOptions(relation.options())),
+            Interop.emptySeq(),
+            new StructType(
+                ObjectArrays.concat(
+                    scan.requiredSchema().fields(),
+                    relation.partitionSchema().fields(),
+                    StructField.class)),
+            scan.fileConstantMetadataColumns(),
+            relation.fileFormat().fileConstantMetadataExtractors(),
+            new FileSourceOptions(relation.options()));
+    return new BucketedScanRDD<>(
+        reader, flow, read.layout(), BucketTask.deal(read, files), scan.unread());
+  }
+
+  /**
+   * Shuffles and sorts the stray directories. This plan stays inside the scan: adaptive execution
+   * would take the row count of a visible exchange for that of the whole table.
+   */
+  private RDD<InternalRow> strayRows() {
+    Set<InternalRow> selected = BucketTask.byDirectory(files).keySet();
+    List<Directory> directories =
+        read.stray().stream().filter(stray -> selected.contains(stray.listed().values())).toList();
+    // Only filters that cannot fail, since the rest may rely on a guard in the filter above us.
+    List<Expression> filters =
+        Interop.list(scan.dataFilters()).stream()
+            .filter(filter -> DataSourceStrategy$.MODULE$.translateFilter(filter, true).isDefined())
+            .toList();
+    SparkPlan plan =
+        new FileSourceScanExec(
+            DirectoryIndex.pin(relation, directories),
+            Option.empty(),
+            scan.output(),
+            scan.requiredSchema(),
+            Interop.emptySeq(),
+            Option.empty(),
+            Option.empty(),
+            Interop.seq(filters),
+            scan.tableIdentifier(),
+            true);
+    if (!filters.isEmpty()) {
+      plan = new FilterExec(filters.stream().reduce(And::new).orElseThrow(), plan);
+    }
+    plan =
+        new ShuffleExchangeExec(
+            scan.outputPartitioning(), plan, REPARTITION_BY_NUM$.MODULE$, Option.empty());
+    if (scan.outputOrdering().nonEmpty()) {
+      plan = new SortExec(scan.outputOrdering(), false, plan, 0);
+    }
+    plan = new ApplyColumnarRulesAndInsertTransitions(Interop.emptySeq(), false).apply(plan);
+    return new CollapseCodegenStages(new AtomicInteger()).apply(plan).execute();
+  }
+
+  private static Iterator<InternalRow> asUnsafeRows(
+      Iterator<InternalRow> rows, StructType schema, SQLMetric counter) {
+    UnsafeProjection toUnsafe = UnsafeProjection.create(schema);
+    return Iterators.transform(
+        rows,
+        row -> {
+          counter.add(1);
+          return row instanceof UnsafeRow ? row : toUnsafe.apply(row);
+        });
+  }
+
+  private static Iterator<ColumnarBatch> measured(
+      Iterator<ColumnarBatch> batches, SQLMetric rows, SQLMetric millis) {
+    return new AbstractIterator<>() {
+      private long nanos;
+
+      @Override
+      protected @Nullable ColumnarBatch computeNext() {
+        long start = System.nanoTime();
+        ColumnarBatch batch = batches.hasNext() ? batches.next() : endOfData();
+        long before = TimeUnit.NANOSECONDS.toMillis(nanos);
+        nanos += System.nanoTime() - start;
+        millis.add(TimeUnit.NANOSECONDS.toMillis(nanos) - before);
+        rows.add(batch == null ? 0 : batch.numRows());
+        return batch;
+      }
+    };
+  }
+}

@@ -1,0 +1,73 @@
+package org.apache.spark.sql.execution.bucketing.scan;
+
+import com.google.common.collect.Iterators;
+import java.io.Serializable;
+import java.util.Iterator;
+import java.util.List;
+import java.util.function.Predicate;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.execution.bucketing.layout.RowLayout;
+import org.apache.spark.sql.vectorized.ColumnarBatch;
+
+/** Filtering and merging, for readers that give rows and for those that give batches. */
+interface Flow<T> extends Serializable {
+  Class<T> type();
+
+  Iterator<T> filter(Iterator<T> input, Predicate<InternalRow> keep, RowLayout layout);
+
+  Iterator<T> merge(List<Iterator<T>> inputs, RowLayout layout);
+
+  /** One row at a time. */
+  record Rows() implements Flow<InternalRow> {
+    @Override
+    public Class<InternalRow> type() {
+      return InternalRow.class;
+    }
+
+    @Override
+    public Iterator<InternalRow> filter(
+        Iterator<InternalRow> input, Predicate<InternalRow> keep, RowLayout layout) {
+      return Iterators.filter(input, keep::test);
+    }
+
+    /** Some formats' readers share one row between all the files of a task. */
+    @Override
+    public Iterator<InternalRow> merge(List<Iterator<InternalRow>> inputs, RowLayout layout) {
+      return new RowMerge(
+          inputs.stream().map(input -> Iterators.transform(input, InternalRow::copy)).toList(),
+          new MergeKey(layout.ordering(layout.columns())));
+    }
+  }
+
+  /** Column batches, whose values are never copied. */
+  record Batches() implements Flow<ColumnarBatch> {
+    @Override
+    public Class<ColumnarBatch> type() {
+      return ColumnarBatch.class;
+    }
+
+    @Override
+    public Iterator<ColumnarBatch> filter(
+        Iterator<ColumnarBatch> input, Predicate<InternalRow> keep, RowLayout layout) {
+      GatheredBatch kept = new GatheredBatch(layout.schema(), 1);
+      return Iterators.transform(
+          input,
+          batch -> {
+            kept.clear(batch.numRows());
+            kept.setSource(0, batch);
+            for (int row = 0; row < batch.numRows(); row++) {
+              if (keep.test(batch.getRow(row))) {
+                kept.add(0, row);
+              }
+            }
+            return kept.size() == batch.numRows() ? batch : kept.finish();
+          });
+    }
+
+    @Override
+    public Iterator<ColumnarBatch> merge(List<Iterator<ColumnarBatch>> inputs, RowLayout layout) {
+      return new BatchMerge(
+          inputs, layout.schema(), new MergeKey(layout.ordering(layout.columns())));
+    }
+  }
+}

@@ -1,0 +1,67 @@
+package org.apache.spark.sql.execution.bucketing.scan;
+
+import com.google.common.collect.Iterators;
+import com.google.common.collect.Lists;
+import java.util.Iterator;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.apache.spark.Dependency;
+import org.apache.spark.OneToOneDependency;
+import org.apache.spark.Partition;
+import org.apache.spark.TaskContext;
+import org.apache.spark.rdd.RDD;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.bucketing.Interop;
+import org.apache.spark.sql.catalyst.expressions.SortOrder;
+import scala.jdk.javaapi.CollectionConverters;
+import scala.reflect.ClassTag$;
+
+/** Partition i holds partition i of every parent: merged if there is an order, or else in turn. */
+public final class MergedRDD extends RDD<InternalRow> {
+  private static final long serialVersionUID = 1;
+
+  private final List<RDD<InternalRow>> parents;
+  private final List<SortOrder> order;
+  private final int count;
+
+  private record Parts(int index, List<Partition> ofParents) implements Partition {}
+
+  /** The order must be on bound columns. A parent has {@code count} partitions, or none. */
+  public MergedRDD(List<RDD<InternalRow>> parents, List<SortOrder> order, int count) {
+    super(
+        parents.get(0).sparkContext(),
+        Interop.seq(
+            withRows(parents).stream().<Dependency<?>>map(OneToOneDependency::new).toList()),
+        ClassTag$.MODULE$.apply(InternalRow.class));
+    this.parents = withRows(parents);
+    this.order = List.copyOf(order);
+    this.count = count;
+  }
+
+  private static List<RDD<InternalRow>> withRows(List<RDD<InternalRow>> parents) {
+    return parents.stream().filter(parent -> parent.getNumPartitions() > 0).toList();
+  }
+
+  @Override
+  public Partition[] getPartitions() {
+    if (parents.stream().anyMatch(parent -> parent.getNumPartitions() != count)) {
+      throw new IllegalStateException("The inputs of a bucket union differ in their counts");
+    }
+    return IntStream.range(0, count)
+        .mapToObj(i -> new Parts(i, parents.stream().map(rdd -> rdd.partitions()[i]).toList()))
+        .toArray(Partition[]::new);
+  }
+
+  @Override
+  public scala.collection.Iterator<InternalRow> compute(Partition split, TaskContext context) {
+    List<Partition> parts = ((Parts) split).ofParents;
+    Iterator<Iterator<InternalRow>> inputs =
+        Iterators.transform(
+            IntStream.range(0, parts.size()).iterator(),
+            i -> CollectionConverters.asJava(parents.get(i).iterator(parts.get(i), context)));
+    return CollectionConverters.asScala(
+        order.isEmpty() || parts.size() <= 1
+            ? Iterators.concat(inputs)
+            : new RowMerge(Lists.newArrayList(inputs), new MergeKey(order)));
+  }
+}

@@ -1,0 +1,152 @@
+package org.apache.spark.sql.execution.bucketing.scan;
+
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.bucketing.Interop;
+import org.apache.spark.sql.catalyst.catalog.CatalogTable;
+import org.apache.spark.sql.catalyst.catalog.CatalogTablePartition;
+import org.apache.spark.sql.catalyst.catalog.HiveTableRelation;
+import org.apache.spark.sql.catalyst.catalog.SessionCatalog;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.classic.SparkSession;
+import org.apache.spark.sql.execution.bucketing.layout.Directory;
+import org.apache.spark.sql.execution.bucketing.layout.DirectoryIndex;
+import org.apache.spark.sql.execution.bucketing.layout.Sampler;
+import org.apache.spark.sql.execution.bucketing.layout.SerDeFormats;
+import org.apache.spark.sql.execution.bucketing.layout.TableDirectories;
+import org.apache.spark.sql.execution.datasources.FileFormat;
+import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
+import org.apache.spark.sql.types.StringType;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.unsafe.types.UTF8String;
+import scala.Option;
+import scala.collection.immutable.Seq;
+
+/** The directories that a scan reads, sampled at most once however often its query is planned. */
+public final class TableListing {
+  private final HadoopFsRelation relation;
+  private final StructType schema;
+  private List<Directory> directories;
+  private boolean sampled;
+
+  private TableListing(HadoopFsRelation relation, StructType schema, List<Directory> directories) {
+    this.relation = relation;
+    this.schema = schema;
+    this.directories = directories;
+  }
+
+  static TableListing ofFiles(
+      HadoopFsRelation relation, Optional<CatalogTable> table, Seq<Expression> partitionFilters)
+      throws IOException {
+    return new TableListing(
+        relation,
+        table.map(CatalogTable::schema).orElse(relation.dataSchema()),
+        TableDirectories.ofRelation(relation, table, partitionFilters));
+  }
+
+  /** Empty if only Hive's own way of listing and splitting can read the table. */
+  static Optional<TableListing> ofSerDe(
+      SparkSession session, HiveTableRelation relation, Seq<Expression> partitionFilters)
+      throws IOException {
+    CatalogTable table = relation.tableMeta();
+    List<CatalogTablePartition> partitions = List.of();
+    if (relation.prunedPartitions().isDefined()) {
+      partitions = Interop.list(relation.prunedPartitions().get());
+    } else if (relation.isPartitioned()) {
+      SessionCatalog catalog = session.sessionState().catalog();
+      partitions = Interop.list(catalog.listPartitions(table.identifier(), Option.empty()));
+    }
+    Predicate<InternalRow> selected =
+        DirectoryIndex.partitionTest(table.partitionSchema(), partitionFilters);
+    List<CatalogTablePartition> kept =
+        partitions.stream().filter(p -> selected.test(serDeValues(session, table, p))).toList();
+    return ofSerDe(session, table, kept)
+        .filter(
+            listing ->
+                listing.directories.stream()
+                    .noneMatch(d -> d.doubt().equals(Optional.of(TableDirectories.NESTED))));
+  }
+
+  /** These partitions of a SerDe table, as they are now. */
+  public static Optional<TableListing> ofSerDe(
+      SparkSession session, CatalogTable table, List<CatalogTablePartition> partitions)
+      throws IOException {
+    Optional<FileFormat> format = SerDeFormats.load().formatOf(table, partitions);
+    if (format.isEmpty()) {
+      return Optional.empty();
+    }
+    List<Directory> directories =
+        TableDirectories.ofTable(
+            session, table, partitions, p -> serDeValues(session, table, p), format.get());
+    Seq<Path> root = Interop.seq(List.of(new Path(table.location())));
+    HadoopFsRelation relation =
+        new HadoopFsRelation(
+            new DirectoryIndex(root, table.partitionSchema(), directories),
+            table.partitionSchema(),
+            table.dataSchema(),
+            Option.empty(),
+            format.get(),
+            table.storage().properties(),
+            session);
+    return Optional.of(new TableListing(relation, table.schema(), directories));
+  }
+
+  /** These partitions of a table that Spark reads as files, as they are now. */
+  public static TableListing ofFiles(
+      SparkSession session,
+      HadoopFsRelation relation,
+      CatalogTable table,
+      List<CatalogTablePartition> partitions)
+      throws IOException {
+    String zone = session.sessionState().conf().sessionLocalTimeZone();
+    List<Directory> directories =
+        TableDirectories.ofTable(
+            session,
+            table,
+            partitions,
+            partition -> partition.toRow(table.partitionSchema(), zone),
+            relation.fileFormat());
+    return new TableListing(relation, table.schema(), directories);
+  }
+
+  public HadoopFsRelation relation() {
+    return relation;
+  }
+
+  /** The table's columns with their declared types. */
+  public StructType schema() {
+    return schema;
+  }
+
+  public List<Directory> directories() {
+    return directories;
+  }
+
+  /** Tests the labels, and tells whether that refuted any. */
+  public boolean sample() {
+    if (sampled) {
+      return false;
+    }
+    sampled = true;
+    List<Directory> claimed = directories;
+    directories = new Sampler(relation, schema).sample(claimed);
+    return !directories.equals(claimed);
+  }
+
+  /** Stock's SerDe scan shows Hive's name for the NULL partition of a string column as it is. */
+  private static InternalRow serDeValues(
+      SparkSession session, CatalogTable table, CatalogTablePartition partition) {
+    StructType schema = table.partitionSchema();
+    InternalRow row = partition.toRow(schema, session.sessionState().conf().sessionLocalTimeZone());
+    for (int i = 0; i < schema.length(); i++) {
+      if (row.isNullAt(i) && schema.apply(i).dataType() instanceof StringType) {
+        row.update(i, UTF8String.fromString(partition.spec().apply(schema.apply(i).name())));
+      }
+    }
+    return row;
+  }
+}

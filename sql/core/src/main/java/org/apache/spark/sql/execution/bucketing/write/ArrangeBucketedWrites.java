@@ -1,0 +1,124 @@
+package org.apache.spark.sql.execution.bucketing.write;
+
+import com.google.common.collect.Lists;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import org.apache.spark.brigade.BucketLayout;
+import org.apache.spark.brigade.BucketLayout.Direction;
+import org.apache.spark.sql.catalyst.bucketing.BucketDistribution;
+import org.apache.spark.sql.catalyst.bucketing.BucketError;
+import org.apache.spark.sql.catalyst.bucketing.Interop;
+import org.apache.spark.sql.catalyst.bucketing.Placement;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.ExprId;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.NamedExpression;
+import org.apache.spark.sql.catalyst.expressions.SortOrder;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.Project;
+import org.apache.spark.sql.catalyst.plans.physical.Distribution;
+import org.apache.spark.sql.catalyst.plans.physical.Partitioning;
+import org.apache.spark.sql.catalyst.plans.physical.UnspecifiedDistribution$;
+import org.apache.spark.sql.catalyst.rules.Rule;
+import org.apache.spark.sql.catalyst.trees.TreePattern;
+import org.apache.spark.sql.catalyst.types.DataTypeUtils;
+import org.apache.spark.sql.classic.SparkSession;
+import org.apache.spark.sql.execution.bucketing.layout.LayoutColumns;
+import org.apache.spark.sql.execution.bucketing.layout.RowLayout;
+import org.apache.spark.sql.execution.bucketing.layout.Trees;
+import org.apache.spark.sql.execution.datasources.V1WriteCommand;
+import org.apache.spark.sql.execution.datasources.V1WritesUtils;
+import org.apache.spark.sql.internal.SQLConf;
+import scala.Option;
+import scala.collection.immutable.Seq;
+
+/**
+ * Puts an {@link ArrangeBuckets} under every V1 write to a bucketed table. That node carries the
+ * decision to {@link BucketedInsert}, and {@code V1Writes} leaves such a write alone.
+ *
+ * <pre>
+ * Insert                Insert
+ * +- query       =&gt;     +- ArrangeBuckets hive1(k) into 8 sorted by (k)
+ *                          +- query
+ * </pre>
+ */
+public final class ArrangeBucketedWrites extends Rule<LogicalPlan> {
+  public static final ArrangeBucketedWrites RULE = new ArrangeBucketedWrites();
+
+  private ArrangeBucketedWrites() {}
+
+  @Override
+  public LogicalPlan apply(LogicalPlan plan) {
+    if (!plan.containsPattern(TreePattern.COMMAND())) {
+      return plan;
+    }
+    if (plan instanceof V1WriteCommand command && !BucketedInsert.handles(command)) {
+      try {
+        return WriteIntents.of(SparkSession.active(), command)
+            .map(intent -> arrange(command, intent))
+            .orElse(plan);
+      } catch (IOException e) {
+        throw BucketError.unchecked(e);
+      }
+    }
+    return plan.mapChildren(this::apply);
+  }
+
+  private static LogicalPlan arrange(V1WriteCommand command, WriteIntent intent) {
+    LogicalPlan query = command.query();
+    Seq<NamedExpression> emptyAsNull =
+        V1WritesUtils.convertEmptyToNull(query.output(), command.partitionColumns());
+    LogicalPlan rows = emptyAsNull.isEmpty() ? query : new Project(emptyAsNull, query);
+    List<ExprId> before = Lists.transform(Interop.list(query.output()), Attribute::exprId);
+    List<Attribute> after = Interop.list(rows.output());
+    Function<Attribute, Attribute> renumber =
+        column -> column.withExprId(after.get(before.indexOf(column.exprId())).exprId());
+
+    List<Attribute> partitionColumns = Interop.list(command.partitionColumns());
+    int dynamic = intent.destination().partitionSchema().length() - intent.named().size();
+    List<Attribute> spreadBy =
+        partitionColumns.stream().skip(partitionColumns.size() - dynamic).map(renumber).toList();
+    List<SortOrder> order = new ArrayList<>();
+    spreadBy.forEach(column -> order.add(new RowLayout.Sorted(0, Direction.ASC).on(column)));
+    Optional<Placement> placement = Optional.empty();
+    if (intent.layout().isPresent()) {
+      RowLayout layout = rowLayout(command, intent);
+      order.addAll(layout.ordering(after));
+      placement = Optional.of(layout.placement(after, intent.layout().get().count()));
+    }
+    LogicalPlan arranged =
+        new ArrangeBuckets(
+            intent,
+            Interop.option(placement.map(present -> (Expression) present.partitioning())),
+            Interop.seq(spreadBy),
+            Interop.seq(order),
+            rows);
+    return ((LogicalPlan) command)
+        .withNewChildren(Interop.seq(List.of(arranged)))
+        .mapExpressions(expression -> Trees.replaceAttributes(expression, renumber::apply));
+  }
+
+  /** The write's layout on the rows of its query. */
+  static RowLayout rowLayout(V1WriteCommand command, WriteIntent intent) {
+    BucketLayout layout = intent.layout().orElseThrow();
+    LayoutColumns.requireHashable(layout, intent.schema());
+    return RowLayout.of(
+        layout,
+        LayoutColumns.scheme(layout, intent.schema()),
+        DataTypeUtils.fromAttributes(command.outputColumns()));
+  }
+
+  /** With dynamic partitions a shuffle has about as many tasks as any other. */
+  static Distribution distribution(
+      Option<Expression> partitioning, Seq<Attribute> spreadBy, SQLConf conf) {
+    if (partitioning.isEmpty()) {
+      return UnspecifiedDistribution$.MODULE$;
+    }
+    Placement placement = Placement.allOf((Partitioning) partitioning.get()).get(0);
+    int spread = spreadBy.isEmpty() ? 1 : (conf.numShufflePartitions() - 1) / placement.count() + 1;
+    return new BucketDistribution(placement, List.copyOf(Interop.list(spreadBy)), spread);
+  }
+}

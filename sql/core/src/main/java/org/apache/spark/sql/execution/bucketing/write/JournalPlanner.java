@@ -1,0 +1,104 @@
+package org.apache.spark.sql.execution.bucketing.write;
+
+import java.io.IOException;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.brigade.BucketLayout;
+import org.apache.spark.brigade.LayoutLabel;
+import org.apache.spark.sql.catalyst.bucketing.BucketError;
+import org.apache.spark.sql.catalyst.catalog.CatalogTable;
+import org.apache.spark.sql.catalyst.catalog.CatalogTablePartition;
+import org.apache.spark.sql.execution.bucketing.layout.FileVersion;
+import org.apache.spark.sql.execution.bucketing.layout.Parallel;
+import org.apache.spark.sql.execution.bucketing.write.Journal.Kind;
+import org.apache.spark.sql.execution.bucketing.write.Journal.Step;
+import org.apache.spark.sql.execution.bucketing.write.WriteIntent.Mode;
+
+/** Decides, under the table's lock, what a write does to each directory as it is by then. */
+final class JournalPlanner {
+  private final WriteIntent intent;
+  private final StagedFiles staged;
+  private final Destination destination;
+  private final Optional<CatalogTable> table;
+  private final Map<String, CatalogTablePartition> partitions;
+
+  JournalPlanner(WriteIntent intent, StagedFiles staged, TableState state) {
+    this.intent = intent;
+    this.staged = staged;
+    this.destination = intent.destination();
+    this.table = state.table();
+    this.partitions = state.partitions();
+  }
+
+  Journal plan() throws IOException {
+    if (table.isPresent() && !new Path(table.get().location()).equals(destination.root())) {
+      throw conflict(destination.root(), "it moved the table");
+    }
+    Set<String> names = new TreeSet<>(staged.partitions());
+    if (intent.mode() == Mode.OVERWRITE_MATCHING) {
+      partitions.keySet().stream().filter(this::hasNamedValues).forEach(names::add);
+      names.addAll(destination.walk(destination.root(), intent.named()).keySet());
+    }
+    Set<Path> directories = new HashSet<>();
+    for (String name : names) {
+      Path directory = destination.directory(name, partitions);
+      if (!directories.add(directory) && intent.mode() != Mode.APPEND) {
+        throw unsupported(directory, "two partitions share that directory");
+      }
+    }
+    return new Journal(Parallel.map(List.copyOf(names), this::step));
+  }
+
+  private boolean hasNamedValues(String partition) {
+    return destination.valuesOf(partition).entrySet().containsAll(intent.named().entrySet());
+  }
+
+  private Step step(String name) throws IOException {
+    Path directory = destination.directory(name, partitions);
+    Set<FileVersion> present = FileVersion.allOf(destination.list(directory));
+    Set<FileVersion> read =
+        intent.read().map(files -> files.getOrDefault(name, Set.of())).orElse(present);
+    boolean overwrites =
+        intent.mode() == Mode.OVERWRITE_WRITTEN || intent.mode() == Mode.OVERWRITE_MATCHING;
+    if (overwrites ? !present.equals(read) : !present.containsAll(read)) {
+      throw conflict(directory, "the files that the statement read are no longer the ones there");
+    }
+    Set<FileVersion> retired = intent.mode() == Mode.APPEND ? Set.of() : read;
+    Optional<BucketLayout> label = intent.layout();
+    if (present.size() > retired.size()) {
+      requireTableFormat(name, directory);
+      Optional<BucketLayout> old = table.map(t -> Labels.of(t, name, partitions)).orElse(label);
+      label = staged.namesIn(name).isEmpty() || old.equals(label) ? old : Optional.empty();
+    }
+    Kind kind = overwrites ? Kind.REPLACE : Kind.EDIT;
+    return new Step(
+        name,
+        staged.partitions().contains(name) ? kind : Kind.DROP,
+        retired,
+        staged.folderOf(name),
+        staged.namesIn(name),
+        LayoutLabel.format(label));
+  }
+
+  private void requireTableFormat(String name, Path directory) {
+    CatalogTablePartition partition = partitions.get(name);
+    if (partition != null && !Labels.hasTableFormat(table.orElseThrow(), partition)) {
+      throw unsupported(directory, "its files are in another format than the table's");
+    }
+  }
+
+  private static RuntimeException conflict(Path path, String reason) {
+    return BucketError.BUCKET_WRITE_CONFLICT.failure(
+        Map.of("path", path.toString(), "reason", reason));
+  }
+
+  private static RuntimeException unsupported(Path path, String reason) {
+    return BucketError.BUCKET_WRITE_UNSUPPORTED.failure(
+        Map.of("path", path.toString(), "reason", reason));
+  }
+}

@@ -1,0 +1,247 @@
+package org.apache.spark.sql.execution.bucketing.write;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Lists;
+import java.net.URI;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.spark.brigade.BucketLayout;
+import org.apache.spark.sql.catalyst.TableIdentifier;
+import org.apache.spark.sql.catalyst.bucketing.Interop;
+import org.apache.spark.sql.catalyst.catalog.CatalogStorageFormat;
+import org.apache.spark.sql.catalyst.catalog.CatalogTable;
+import org.apache.spark.sql.catalyst.catalog.CatalogTablePartition;
+import org.apache.spark.sql.execution.bucketing.layout.CatalogEntries;
+import org.apache.spark.sql.execution.bucketing.layout.Relabel;
+import org.apache.spark.sql.execution.bucketing.layout.TableLayouts;
+import org.apache.spark.sql.execution.bucketing.write.Journal.Kind;
+import org.apache.spark.sql.execution.bucketing.write.Journal.Step;
+import org.apache.spark.sql.execution.command.DDLUtils;
+import scala.Option;
+
+/** Keeps the catalog true while a journal's files move: unlabel before, label after. */
+public final class Labels {
+  private static final int PARTITIONS_PER_CALL = 200;
+
+  /**
+   * Hive answers {@code count(*)} from these, so they must not outlive the rows that they count.
+   */
+  private static final Set<String> ROW_COUNTS =
+      Set.of("COLUMN_STATS_ACCURATE", "numRows", "rawDataSize");
+
+  private final Destination destination;
+  private final Map<String, CatalogTablePartition> partitions;
+  private final List<Step> steps;
+  private final List<Step> changing;
+  private CatalogTable table;
+
+  Labels(
+      Destination destination,
+      CatalogTable table,
+      Map<String, CatalogTablePartition> partitions,
+      List<Step> steps) {
+    this.destination = destination;
+    this.table = table;
+    this.partitions = partitions;
+    this.steps = steps;
+    this.changing =
+        steps.stream()
+            .filter(step -> step.kind() != Kind.DROP)
+            .filter(
+                step ->
+                    isNew(step) || !of(table, step.partition(), partitions).equals(step.layout()))
+            .toList();
+  }
+
+  /** The label of a directory. Where the catalog tracks no partitions, the table speaks for all. */
+  static Optional<BucketLayout> of(
+      CatalogTable table, String name, Map<String, CatalogTablePartition> partitions) {
+    CatalogTablePartition partition = partitions.get(name);
+    if (partition != null) {
+      return TableLayouts.label(table, partition);
+    }
+    return tracksPartitions(table) && !DDLUtils.isDatasourceTable(table)
+        ? Optional.empty()
+        : TableLayouts.label(table);
+  }
+
+  static boolean hasTableFormat(CatalogTable table, CatalogTablePartition partition) {
+    return DDLUtils.isDatasourceTable(table)
+        || partition.storage().serde().isEmpty()
+        || partition.storage().serde().equals(table.storage().serde());
+  }
+
+  /** Alters partitions in calls of a size that a metastore answers in time. */
+  public static void alter(Destination destination, List<CatalogTablePartition> changed) {
+    for (List<CatalogTablePartition> batch : Lists.partition(changed, PARTITIONS_PER_CALL)) {
+      destination
+          .catalog()
+          .alterPartitions(destination.identifier().orElseThrow(), Interop.seq(batch));
+    }
+  }
+
+  void unlabel() {
+    Optional<BucketLayout> published = TableLayouts.published(table);
+    boolean withdraws =
+        destination.isPartitioned()
+            ? published.isPresent()
+                && changing.stream().anyMatch(step -> !step.layout().equals(published))
+            : !changing.isEmpty() && TableLayouts.label(table).isPresent();
+    if (withdraws) {
+      if (DDLUtils.isDatasourceTable(table)) {
+        pinPartitionLabels(destination, table);
+      }
+      alterTable(Relabel.withhold(table, TableLayouts.next(table), Optional.empty()));
+    }
+    alter(
+        destination,
+        changing.stream()
+            .filter(step -> partitions.containsKey(step.partition()))
+            .filter(step -> of(table, step.partition(), partitions).isPresent())
+            .map(step -> Relabel.partition(partition(step), Optional.empty()))
+            .toList());
+  }
+
+  void label() {
+    if (tracksPartitions(table)) {
+      labelPartitions();
+    } else if (!destination.isPartitioned()) {
+      labelTable();
+    }
+  }
+
+  /**
+   * Has every partition record its own layout, which until now may have followed from the table's.
+   */
+  public static void pinPartitionLabels(Destination destination, CatalogTable table) {
+    String own = DDLUtils.isDatasourceTable(table) ? TableLayouts.LABEL : TableLayouts.HIVE_VERSION;
+    List<CatalogTablePartition> pinned = new ArrayList<>();
+    for (CatalogTablePartition partition : destination.partitions(Map.of()).values()) {
+      if (!partition.parameters().contains(own)) {
+        TableLayouts.label(table, partition)
+            .ifPresent(label -> pinned.add(Relabel.partition(partition, Optional.of(label))));
+      }
+    }
+    alter(destination, pinned);
+  }
+
+  private void labelTable() {
+    CatalogTable labelled = table;
+    Optional<BucketLayout> layout = steps.get(0).layout();
+    if (!changing.isEmpty()) {
+      Optional<BucketLayout> next = TableLayouts.next(table);
+      labelled =
+          layout.equals(next)
+              ? Relabel.publish(table, next)
+              : Relabel.withhold(table, next, layout);
+    }
+    Map<String, String> ignored = new HashMap<>(Interop.javaMap(labelled.ignoredProperties()));
+    if (ignored.keySet().removeAll(ROW_COUNTS) || !changing.isEmpty()) {
+      alterTable(
+          CatalogEntries.with(
+              labelled,
+              Interop.optional(labelled.bucketSpec()),
+              Interop.javaMap(labelled.properties()),
+              ignored));
+    }
+  }
+
+  /** A new partition copies the table's descriptor, so its own label may take a second call. */
+  private void labelPartitions() {
+    TableIdentifier name = table.identifier();
+    boolean labelsAtOnce = TableLayouts.isPublished(table) || DDLUtils.isDatasourceTable(table);
+    List<CatalogTablePartition> created = new ArrayList<>();
+    List<CatalogTablePartition> altered = new ArrayList<>();
+    List<scala.collection.immutable.Map<String, String>> dropped = new ArrayList<>();
+    Set<Step> relabelled = Set.copyOf(changing);
+    for (Step step : steps) {
+      if (step.kind() == Kind.DROP) {
+        dropped.addAll(
+            partitions.containsKey(step.partition()) ? List.of(partition(step).spec()) : List.of());
+      } else if (isNew(step)) {
+        created.add(
+            labelsAtOnce
+                ? Relabel.partition(newPartition(step), step.layout())
+                : newPartition(step));
+      } else if (relabelled.contains(step) || isOutdated(partition(step))) {
+        altered.add(Relabel.partition(renewed(partition(step)), step.layout()));
+      }
+    }
+    for (List<CatalogTablePartition> batch : Lists.partition(created, PARTITIONS_PER_CALL)) {
+      destination.catalog().createPartitions(name, Interop.seq(batch), true);
+    }
+    List<Step> unlabelled =
+        changing.stream().filter(s -> !labelsAtOnce && isNew(s) && s.layout().isPresent()).toList();
+    if (!unlabelled.isEmpty()) {
+      Map<String, CatalogTablePartition> now =
+          TableState.read(destination, Lists.transform(unlabelled, Step::partition)).partitions();
+      unlabelled.forEach(
+          s -> altered.add(Relabel.partition(requireNonNull(now.get(s.partition())), s.layout())));
+    }
+    alter(destination, altered);
+    if (!dropped.isEmpty()) {
+      destination.catalog().dropPartitions(name, Interop.seq(dropped), true, false, true);
+    }
+  }
+
+  private boolean isOutdated(CatalogTablePartition partition) {
+    return !hasTableFormat(table, partition)
+        || ROW_COUNTS.stream().anyMatch(partition.parameters()::contains);
+  }
+
+  /** The entry for new contents: in the table's format, and without the old statistics. */
+  private CatalogTablePartition renewed(CatalogTablePartition old) {
+    Map<String, String> parameters = new HashMap<>(Interop.javaMap(old.parameters()));
+    parameters.keySet().removeAll(ROW_COUNTS);
+    return old.copy(
+        old.spec(),
+        hasTableFormat(table, old) ? old.storage() : tableStorageAt(old.storage().locationUri()),
+        Interop.scalaMap(parameters),
+        old.createTime(),
+        old.lastAccessTime(),
+        Option.empty());
+  }
+
+  private CatalogTablePartition newPartition(Step step) {
+    return new CatalogTablePartition(
+        Interop.scalaMap(destination.valuesOf(step.partition())),
+        tableStorageAt(Option.empty()),
+        Interop.scalaMap(Map.of()),
+        System.currentTimeMillis(),
+        -1,
+        Option.empty());
+  }
+
+  private CatalogStorageFormat tableStorageAt(Option<URI> location) {
+    CatalogStorageFormat storage = table.storage();
+    return storage.copy(
+        location,
+        storage.inputFormat(),
+        storage.outputFormat(),
+        storage.serde(),
+        storage.compressed(),
+        storage.properties());
+  }
+
+  private void alterTable(CatalogTable changed) {
+    destination.catalog().alterTable(changed);
+    table = destination.table().orElseThrow();
+  }
+
+  private boolean isNew(Step step) {
+    return tracksPartitions(table) && !partitions.containsKey(step.partition());
+  }
+
+  private CatalogTablePartition partition(Step step) {
+    return requireNonNull(partitions.get(step.partition()));
+  }
+
+  private static boolean tracksPartitions(CatalogTable table) {
+    return table.partitionColumnNames().nonEmpty() && table.tracksPartitionsInCatalog();
+  }
+}

@@ -1,0 +1,41 @@
+package org.apache.spark.sql.execution.bucketing.write;
+
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.spark.brigade.BucketLayout;
+import org.apache.spark.sql.execution.bucketing.layout.FileVersion;
+import org.apache.spark.sql.types.StructType;
+
+/**
+ * What a write to a bucketed table is to do, as decided when it was planned.
+ *
+ * @param schema the table's columns, with their declared types
+ * @param layout the layout of its files; none for an append to an unbucketed partition
+ * @param named the partition values that the statement gives
+ * @param read the files of each partition, as the statement's own query found them
+ */
+public record WriteIntent(
+    Destination destination,
+    StructType schema,
+    Mode mode,
+    Optional<BucketLayout> layout,
+    Map<String, String> named,
+    Optional<Map<String, Set<FileVersion>>> read) {
+
+  /** What becomes of the files that are there. */
+  enum Mode {
+    APPEND,
+    /** The directories that get rows are replaced. */
+    OVERWRITE_WRITTEN,
+    /** Also drops the other partitions that have the named values. */
+    OVERWRITE_MATCHING,
+    /** Replaces exactly the files that were read. */
+    REWRITE
+  }
+
+  @Override
+  public String toString() {
+    return layout.map(BucketLayout::toString).orElse("unbucketed");
+  }
+}

@@ -1,0 +1,180 @@
+package org.apache.spark.sql.execution.bucketing.write;
+
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.brigade.BucketHash;
+import org.apache.spark.brigade.BucketLayout;
+import org.apache.spark.sql.SaveMode;
+import org.apache.spark.sql.catalyst.bucketing.Interop;
+import org.apache.spark.sql.catalyst.catalog.CatalogTable;
+import org.apache.spark.sql.catalyst.catalog.CatalogTablePartition;
+import org.apache.spark.sql.catalyst.catalog.ExternalCatalogUtils;
+import org.apache.spark.sql.catalyst.catalog.HiveTableRelation;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.types.DataTypeUtils;
+import org.apache.spark.sql.classic.SparkSession;
+import org.apache.spark.sql.execution.bucketing.layout.CatalogEntries;
+import org.apache.spark.sql.execution.bucketing.layout.FileVersion;
+import org.apache.spark.sql.execution.bucketing.layout.LayoutColumns;
+import org.apache.spark.sql.execution.bucketing.layout.Parallel;
+import org.apache.spark.sql.execution.bucketing.layout.TableLayouts;
+import org.apache.spark.sql.execution.bucketing.write.WriteIntent.Mode;
+import org.apache.spark.sql.execution.datasources.FileIndex;
+import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
+import org.apache.spark.sql.execution.datasources.InsertIntoHadoopFsRelationCommand;
+import org.apache.spark.sql.execution.datasources.LogicalRelation;
+import org.apache.spark.sql.execution.datasources.V1WriteCommand;
+import org.apache.spark.sql.types.StructType;
+
+/** Works out what a V1 write command means for a bucketed table. */
+final class WriteIntents {
+  private WriteIntents() {}
+
+  /**
+   * Empty for a write to anything else. The table is fetched anew, as a cached one may be stale.
+   */
+  static Optional<WriteIntent> of(SparkSession session, V1WriteCommand command) throws IOException {
+    if (command instanceof SerDeInsert insert) {
+      CatalogTable table = insert.table();
+      Mode mode = insert.overwrite() ? Mode.OVERWRITE_WRITTEN : Mode.APPEND;
+      return TableLayouts.isBucketed(table)
+          ? Optional.of(forTable(command, Destination.of(session, table), table, mode))
+          : Optional.empty();
+    }
+    if (!(command instanceof InsertIntoHadoopFsRelationCommand insert)
+        || (insert.mode() != SaveMode.Append && insert.mode() != SaveMode.Overwrite)) {
+      return Optional.empty();
+    }
+    Optional<CatalogTable> table =
+        Interop.optional(insert.catalogTable())
+            .map(
+                cached ->
+                    CatalogEntries.table(session.sessionState().catalog(), cached.identifier()));
+    if (!table.map(TableLayouts::isBucketed).orElse(insert.bucketSpec().isDefined())) {
+      return Optional.empty();
+    }
+    Mode overwrite =
+        insert.dynamicPartitionOverwrite() ? Mode.OVERWRITE_WRITTEN : Mode.OVERWRITE_MATCHING;
+    Mode mode = insert.mode() == SaveMode.Append ? Mode.APPEND : overwrite;
+    Destination destination =
+        new Destination(
+            session,
+            table.map(fresh -> new Path(fresh.location())).orElse(insert.outputPath()),
+            table.map(CatalogTable::identifier),
+            table
+                .map(CatalogTable::partitionSchema)
+                .orElseGet(() -> DataTypeUtils.fromAttributes(insert.partitionColumns())),
+            session.sessionState().newHadoopConfWithOptions(insert.options()));
+    if (table.isPresent()) {
+      return Optional.of(forTable(command, destination, table.get(), mode));
+    }
+    StructType schema = DataTypeUtils.fromAttributes(insert.outputColumns());
+    BucketLayout layout =
+        LayoutColumns.layout(
+            insert.bucketSpec().get(), BucketHash.SPARK, schema, insert.outputPath().toString());
+    return Optional.of(
+        new WriteIntent(
+            destination, schema, mode, Optional.of(layout), Map.of(), Optional.empty()));
+  }
+
+  private static WriteIntent forTable(
+      V1WriteCommand command, Destination destination, CatalogTable table, Mode mode)
+      throws IOException {
+    Optional<BucketLayout> next = TableLayouts.next(table);
+    Map<String, String> named = new HashMap<>();
+    Interop.javaMap(ExternalCatalogUtils.convertNullPartitionValues(command.staticPartitions()))
+        .forEach(
+            (column, value) ->
+                named.put(
+                    LayoutColumns.field(table.partitionSchema(), column).orElseThrow().name(),
+                    value.isEmpty() ? ExternalCatalogUtils.DEFAULT_PARTITION_NAME() : value));
+    List<LogicalPlan> sources = sources(command.query());
+    for (LogicalPlan source : sources) {
+      if (files(source).orElse(null) instanceof RewriteIndex rewrite) {
+        return new WriteIntent(
+            destination,
+            table.schema(),
+            Mode.REWRITE,
+            next,
+            named,
+            Optional.of(rewrite.replaced()));
+      }
+    }
+    if (mode == Mode.APPEND) {
+      boolean oneDirectory = named.size() == table.partitionColumnNames().size();
+      Optional<BucketLayout> layout =
+          oneDirectory ? appendLayout(destination, table, named, next) : next;
+      return new WriteIntent(destination, table.schema(), mode, layout, named, Optional.empty());
+    }
+    List<LogicalPlan> own = sources.stream().filter(source -> reads(source, table)).toList();
+    Optional<Map<String, Set<FileVersion>>> read =
+        own.isEmpty() ? Optional.empty() : Optional.of(snapshot(destination, named));
+    // The query must see at least the snapshot, or the overwrite would drop rows that it never
+    // read.
+    own.forEach(source -> files(source).ifPresent(FileIndex::refresh));
+    return new WriteIntent(destination, table.schema(), mode, next, named, read);
+  }
+
+  /**
+   * An append to one directory keeps its layout, if it has files and that layout can be written.
+   */
+  private static Optional<BucketLayout> appendLayout(
+      Destination destination,
+      CatalogTable table,
+      Map<String, String> named,
+      Optional<BucketLayout> next)
+      throws IOException {
+    String name = destination.nameOf(named);
+    Map<String, CatalogTablePartition> partitions = destination.partitions(named);
+    if (destination.isPartitioned() && !partitions.containsKey(name)) {
+      return next;
+    }
+    Optional<BucketLayout> label = Labels.of(table, name, partitions);
+    boolean keeps =
+        !label.equals(next)
+            && label.map(layout -> LayoutColumns.fits(layout, table.schema())).orElse(true)
+            && !destination.list(destination.directory(name, partitions)).isEmpty();
+    return keeps ? label : next;
+  }
+
+  private static Map<String, Set<FileVersion>> snapshot(
+      Destination destination, Map<String, String> named) throws IOException {
+    Map<String, CatalogTablePartition> partitions = destination.partitions(named);
+    List<String> names =
+        destination.isPartitioned() ? List.copyOf(partitions.keySet()) : List.of("");
+    List<List<FileStatus>> listings =
+        Parallel.map(names, name -> destination.list(destination.directory(name, partitions)));
+    Map<String, Set<FileVersion>> files = new HashMap<>();
+    for (int i = 0; i < names.size(); i++) {
+      files.put(names.get(i), FileVersion.allOf(listings.get(i)));
+    }
+    return files;
+  }
+
+  private static List<LogicalPlan> sources(LogicalPlan query) {
+    return Stream.concat(Stream.of(query), Interop.list(query.subqueriesAll()).stream())
+        .flatMap(plan -> Interop.list(plan.collectLeaves()).stream())
+        .toList();
+  }
+
+  private static Optional<FileIndex> files(LogicalPlan source) {
+    return source instanceof LogicalRelation logical
+            && logical.relation() instanceof HadoopFsRelation files
+        ? Optional.of(files.location())
+        : Optional.empty();
+  }
+
+  private static boolean reads(LogicalPlan source, CatalogTable table) {
+    Predicate<CatalogTable> same = other -> other.identifier().equals(table.identifier());
+    return (source instanceof LogicalRelation logical && logical.catalogTable().exists(same::test))
+        || (source instanceof HiveTableRelation hive && same.test(hive.tableMeta()));
+  }
+}

@@ -1,0 +1,41 @@
+package org.apache.spark.sql.execution.bucketing.operator
+
+import scala.jdk.CollectionConverters._
+
+import org.apache.spark.rdd.RDD
+import org.apache.spark.sql.catalyst.InternalRow
+import org.apache.spark.sql.catalyst.bucketing.{BucketDistribution, Interop}
+import org.apache.spark.sql.catalyst.expressions.{Attribute, SortOrder}
+import org.apache.spark.sql.catalyst.plans.physical.{Distribution, Partitioning}
+import org.apache.spark.sql.execution.{SparkPlan, UnionExec}
+import org.apache.spark.sql.execution.bucketing.layout.RowLayout
+import org.apache.spark.sql.execution.bucketing.scan.MergedRDD
+
+/**
+ * A union whose bucket i is made of bucket i of every branch. It requires the buckets of each, so
+ * that adaptive execution cannot coalesce, split or locally read one branch alone.
+ */
+case class BucketUnionExec(layout: RowLayout, count: Int, children: Seq[SparkPlan])
+    extends SparkPlan {
+
+  override lazy val output: Seq[Attribute] = UnionExec(children).output
+
+  override def outputPartitioning: Partitioning =
+    layout.placement(output.asJava, count).partitioning
+
+  override def outputOrdering: Seq[SortOrder] = Interop.seq(layout.ordering(output.asJava))
+
+  override def requiredChildDistribution: Seq[Distribution] =
+    children.map(child => new BucketDistribution(layout.placement(child.output.asJava, count)))
+
+  override def requiredChildOrdering: Seq[Seq[SortOrder]] =
+    children.map(child => Interop.seq[SortOrder](layout.ordering(child.output.asJava)))
+
+  override protected def stringArgs: Iterator[Any] = Iterator(outputPartitioning, outputOrdering)
+
+  override protected def doExecute(): RDD[InternalRow] =
+    new MergedRDD(children.map(_.execute()).asJava, layout.ordering(layout.columns), count)
+
+  override protected def withNewChildrenInternal(branches: IndexedSeq[SparkPlan]): SparkPlan =
+    copy(children = branches)
+}

@@ -1,0 +1,49 @@
+package org.apache.spark.sql.execution.bucketing.operator
+
+import org.apache.spark.rdd.RDD
+import org.apache.spark.sql.catalyst.InternalRow
+import org.apache.spark.sql.catalyst.bucketing.Interop
+import org.apache.spark.sql.catalyst.expressions.{Attribute, Expression, NamedExpression}
+import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression
+import org.apache.spark.sql.catalyst.expressions.codegen.{CodegenContext, ExprCode}
+import org.apache.spark.sql.execution.{CodegenSupport, SparkPlan}
+import org.apache.spark.sql.execution.aggregate.{BaseAggregateExec, SortAggregateExec}
+import org.apache.spark.sql.execution.metric.SQLMetric
+
+/** A whole aggregate, in one pass and constant memory, over groups that come one after another. */
+case class FusedSortAggregateExec(
+    groupingExpressions: Seq[NamedExpression],
+    aggregateExpressions: Seq[AggregateExpression],
+    aggregateAttributes: Seq[Attribute],
+    resultExpressions: Seq[NamedExpression],
+    child: SparkPlan)
+    extends BaseAggregateExec
+    with CodegenSupport {
+
+  @transient private lazy val stock: SortAggregateExec = toSortAggregate
+
+  @transient private var code: SortAggregateCode = _
+
+  override lazy val metrics: Map[String, SQLMetric] = stock.metrics
+  override def isStreaming: Boolean = false
+  override def numShufflePartitions: Option[Int] = None
+  override def initialInputBufferOffset: Int = 0
+
+  override def requiredChildDistributionExpressions: Option[Seq[Expression]] =
+    Some(groupingExpressions)
+
+  override def inputRDDs(): Seq[RDD[InternalRow]] = child.asInstanceOf[CodegenSupport].inputRDDs()
+
+  override protected def doProduce(ctx: CodegenContext): String = {
+    code = new SortAggregateCode(this, ctx)
+    code.produce()
+  }
+
+  override def doConsume(ctx: CodegenContext, input: Seq[ExprCode], row: ExprCode): String =
+    code.consume(Interop.list(input))
+
+  override protected def doExecute(): RDD[InternalRow] = stock.execute()
+
+  override protected def withNewChildInternal(newChild: SparkPlan): FusedSortAggregateExec =
+    copy(child = newChild)
+}

@@ -1,0 +1,65 @@
+package org.apache.spark.sql.execution.bucketing.operator
+
+import org.apache.spark.rdd.RDD
+import org.apache.spark.sql.catalyst.InternalRow
+import org.apache.spark.sql.catalyst.bucketing.Interop
+import org.apache.spark.sql.catalyst.expressions.{Expression, SortOrder}
+import org.apache.spark.sql.catalyst.expressions.codegen.{CodegenContext, ExprCode}
+import org.apache.spark.sql.catalyst.optimizer.{BuildLeft, BuildSide}
+import org.apache.spark.sql.catalyst.plans.JoinType
+import org.apache.spark.sql.execution.{CodegenSupport, SparkPlan}
+import org.apache.spark.sql.execution.joins.{ShuffledJoin, SortMergeJoinExec}
+import org.apache.spark.sql.execution.metric.SQLMetric
+
+/** A merge join that shares its generated code with the side that it streams. */
+case class FusedSortMergeJoinExec(
+    leftKeys: Seq[Expression],
+    rightKeys: Seq[Expression],
+    joinType: JoinType,
+    buffers: BuildSide,
+    condition: Option[Expression],
+    left: SparkPlan,
+    right: SparkPlan)
+    extends ShuffledJoin {
+
+  @transient private lazy val stock: SortMergeJoinExec =
+    SortMergeJoinExec(leftKeys, rightKeys, joinType, condition, left, right)
+
+  @transient private var code: MergeJoinCode = _
+
+  def streamed: SparkPlan = if (buffers == BuildLeft) right else left
+  def buffered: SparkPlan = if (buffers == BuildLeft) left else right
+  def streamedKeys: Seq[Expression] = if (buffers == BuildLeft) rightKeys else leftKeys
+  def bufferedKeys: Seq[Expression] = if (buffers == BuildLeft) leftKeys else rightKeys
+
+  def mapSides(ofStreamed: SparkPlan => SparkPlan, ofBuffered: SparkPlan => SparkPlan): SparkPlan =
+    withNewChildren(
+      if (buffers == BuildLeft) Seq(ofBuffered(left), ofStreamed(right))
+      else Seq(ofStreamed(left), ofBuffered(right)))
+
+  override lazy val metrics: Map[String, SQLMetric] = stock.metrics
+  override def isSkewJoin: Boolean = false
+  override def outputOrdering: Seq[SortOrder] = stock.outputOrdering
+  override def requiredChildOrdering: Seq[Seq[SortOrder]] = stock.requiredChildOrdering
+  override def needCopyResult: Boolean = true
+
+  override def inputRDDs(): Seq[RDD[InternalRow]] = {
+    val inputs = streamed.asInstanceOf[CodegenSupport].inputRDDs()
+    val join = id
+    inputs.head.zipPartitions(buffered.execute())(new SideInput(_, _, join)) +: inputs.tail
+  }
+
+  override protected def doProduce(ctx: CodegenContext): String = {
+    code = new MergeJoinCode(this, ctx)
+    code.produce()
+  }
+
+  override def doConsume(ctx: CodegenContext, input: Seq[ExprCode], row: ExprCode): String =
+    code.consume(Interop.list(input))
+
+  override protected def doExecute(): RDD[InternalRow] = stock.execute()
+
+  override protected def withNewChildrenInternal(
+      newLeft: SparkPlan,
+      newRight: SparkPlan): SparkPlan = copy(left = newLeft, right = newRight)
+}

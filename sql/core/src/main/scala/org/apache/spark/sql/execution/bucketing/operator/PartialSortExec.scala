@@ -1,0 +1,29 @@
+package org.apache.spark.sql.execution.bucketing.operator
+
+import scala.jdk.CollectionConverters._
+
+import org.apache.spark.rdd.RDD
+import org.apache.spark.sql.catalyst.InternalRow
+import org.apache.spark.sql.catalyst.expressions.{Attribute, SortOrder}
+import org.apache.spark.sql.catalyst.plans.physical.Partitioning
+import org.apache.spark.sql.execution.{SparkPlan, UnaryExecNode}
+import org.apache.spark.sql.execution.metric.{SQLMetric, SQLMetrics}
+
+/** Sorts each partition of an input that is already sorted by the first `sorted` columns. */
+case class PartialSortExec(sortOrder: Seq[SortOrder], sorted: Int, child: SparkPlan)
+    extends UnaryExecNode {
+
+  override lazy val metrics: Map[String, SQLMetric] =
+    Map("spillSize" -> SQLMetrics.createSizeMetric(sparkContext, "spill size"))
+
+  override def output: Seq[Attribute] = child.output
+  override def outputPartitioning: Partitioning = child.outputPartitioning
+  override def outputOrdering: Seq[SortOrder] = sortOrder
+  override def requiredChildOrdering: Seq[Seq[SortOrder]] = Seq(sortOrder.take(sorted))
+
+  override protected def doExecute(): RDD[InternalRow] =
+    child.execute().mapPartitionsInternal(rows => new RunSorter(this, rows).asScala)
+
+  override protected def withNewChildInternal(newChild: SparkPlan): PartialSortExec =
+    copy(child = newChild)
+}

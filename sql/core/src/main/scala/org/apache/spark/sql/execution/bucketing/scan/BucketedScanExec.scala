@@ -1,0 +1,72 @@
+package org.apache.spark.sql.execution.bucketing.scan
+
+import org.apache.spark.rdd.RDD
+import org.apache.spark.sql.catalyst.{InternalRow, TableIdentifier}
+import org.apache.spark.sql.catalyst.bucketing.Interop
+import org.apache.spark.sql.catalyst.expressions._
+import org.apache.spark.sql.catalyst.plans.QueryPlan
+import org.apache.spark.sql.catalyst.plans.physical.Partitioning
+import org.apache.spark.sql.connector.read.streaming.SparkDataStream
+import org.apache.spark.sql.execution.FileSourceScanLike
+import org.apache.spark.sql.execution.datasources.HadoopFsRelation
+import org.apache.spark.sql.types.StructType
+import org.apache.spark.sql.vectorized.ColumnarBatch
+import org.apache.spark.util.collection.BitSet
+
+/**
+ * Reads a table as `read.count` buckets, whatever counts its directories have. This is no
+ * `FileSourceScanExec`, so that a plug-in that replaces those cannot drop the layout.
+ */
+case class BucketedScanExec(
+    @transient relation: HadoopFsRelation,
+    output: Seq[Attribute],
+    requiredSchema: StructType,
+    partitionFilters: Seq[Expression],
+    dataFilters: Seq[Expression],
+    tableIdentifier: Option[TableIdentifier],
+    @transient read: BucketRead)
+    extends FileSourceScanLike {
+
+  private[scan] val unread: UnreadRows = new UnreadRows
+
+  override val nodeName: String =
+    s"BucketedScan $relation ${tableIdentifier.fold("")(_.unquotedString)}"
+
+  override def disableBucketedScan: Boolean = true
+  override def optionalBucketSet: Option[BitSet] = None
+  override def optionalNumCoalescedBuckets: Option[Int] = None
+  override def getStream: Option[SparkDataStream] = None
+
+  override lazy val outputPartitioning: Partitioning =
+    read.layout.placement(Interop.list(output), read.count).partitioning
+
+  override lazy val outputOrdering: Seq[SortOrder] =
+    Interop.seq(read.layout.ordering(Interop.list(output)))
+
+  override lazy val supportsColumnar: Boolean =
+    read.stray.isEmpty && BucketedScans.readsBatches(this)
+
+  override def vectorTypes: Option[Seq[String]] = super.vectorTypes.filter(_ => read.isVerbatim)
+
+  @transient private lazy val scans: BucketedScans = {
+    val files = dynamicallySelectedPartitions.toPartitionArray
+    sendDriverMetrics()
+    new BucketedScans(this, files, pushedDownFilters)
+  }
+
+  override protected def doExecute(): RDD[InternalRow] = scans.rows()
+  override protected def doExecuteColumnar(): RDD[ColumnarBatch] = scans.batches()
+  override def inputRDDs(): Seq[RDD[InternalRow]] = Seq(execute())
+  override protected[sql] def cleanupResources(): Unit = unread.check()
+
+  def withRead(newRead: BucketRead): BucketedScanExec = copy(read = newRead)
+
+  override def doCanonicalize(): BucketedScanExec = copy(
+    output = output.map(QueryPlan.normalizeExpressions(_, output)),
+    partitionFilters = QueryPlan.normalizePredicates(
+      partitionFilters.filterNot(_ == DynamicPruningExpression(Literal.TrueLiteral)),
+      output),
+    dataFilters = QueryPlan.normalizePredicates(dataFilters, output),
+    tableIdentifier = None
+  )
+}

@@ -1,0 +1,54 @@
+package org.apache.spark.sql.execution.bucketing.write
+
+import org.apache.spark.rdd.RDD
+import org.apache.spark.sql.catalyst.InternalRow
+import org.apache.spark.sql.catalyst.expressions.{Attribute, Expression, SortOrder}
+import org.apache.spark.sql.catalyst.plans.logical.{LogicalPlan, UnaryNode}
+import org.apache.spark.sql.catalyst.plans.physical.{Distribution, Partitioning}
+import org.apache.spark.sql.execution.{SparkPlan, SparkStrategy, UnaryExecNode}
+
+/** The rows of a write, such that one task has all of a partition's bucket, in order. */
+case class ArrangeBuckets(
+    @transient intent: WriteIntent,
+    buckets: Option[Expression],
+    spreadBy: Seq[Attribute],
+    order: Seq[SortOrder],
+    child: LogicalPlan)
+    extends UnaryNode {
+
+  override def output: Seq[Attribute] = child.output
+  override protected def stringArgs: Iterator[Any] = Iterator(intent)
+
+  override protected def withNewChildInternal(newChild: LogicalPlan): ArrangeBuckets =
+    copy(child = newChild)
+}
+
+/** Passes its rows on; the work is in what it requires of them. */
+case class ArrangeBucketsExec(
+    buckets: Option[Expression],
+    spreadBy: Seq[Attribute],
+    order: Seq[SortOrder],
+    child: SparkPlan)
+    extends UnaryExecNode {
+
+  override def output: Seq[Attribute] = child.output
+  override def outputPartitioning: Partitioning = child.outputPartitioning
+  override def outputOrdering: Seq[SortOrder] = child.outputOrdering
+  override def requiredChildOrdering: Seq[Seq[SortOrder]] = Seq(order)
+
+  override def requiredChildDistribution: Seq[Distribution] =
+    Seq(ArrangeBucketedWrites.distribution(buckets, spreadBy, conf))
+
+  override protected def doExecute(): RDD[InternalRow] = child.execute()
+
+  override protected def withNewChildInternal(newChild: SparkPlan): ArrangeBucketsExec =
+    copy(child = newChild)
+}
+
+object ArrangeBucketsStrategy extends SparkStrategy {
+  override def apply(plan: LogicalPlan): Seq[SparkPlan] = plan match {
+    case ArrangeBuckets(_, buckets, spreadBy, order, child) =>
+      ArrangeBucketsExec(buckets, spreadBy, order, planLater(child)) :: Nil
+    case _ => Nil
+  }
+}

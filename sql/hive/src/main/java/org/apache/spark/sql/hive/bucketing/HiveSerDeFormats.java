@@ -1,0 +1,35 @@
+package org.apache.spark.sql.hive.bucketing;
+
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.spark.sql.catalyst.catalog.CatalogTable;
+import org.apache.spark.sql.catalyst.catalog.CatalogTablePartition;
+import org.apache.spark.sql.execution.bucketing.layout.SerDeFormats;
+import org.apache.spark.sql.execution.datasources.FileFormat;
+
+/** Offers a {@link SerDeFileFormat} for the tables whose input formats it can stand in for. */
+public final class HiveSerDeFormats implements SerDeFormats {
+  /** Others, and subclasses of these, may choose their files and splits in ways of their own. */
+  private static final Set<String> FILE_BY_FILE =
+      Set.of(
+          "org.apache.hadoop.mapred.TextInputFormat",
+          "org.apache.hadoop.mapred.SequenceFileInputFormat",
+          "org.apache.hadoop.hive.ql.io.RCFileInputFormat",
+          "org.apache.hadoop.hive.ql.io.avro.AvroContainerInputFormat",
+          "org.apache.hadoop.hive.ql.io.orc.OrcInputFormat",
+          "org.apache.hadoop.hive.ql.io.parquet.MapredParquetInputFormat");
+
+  @Override
+  public Optional<FileFormat> formatOf(CatalogTable table, List<CatalogTablePartition> partitions) {
+    boolean supported =
+        Stream.concat(
+                Stream.of(table.storage()), partitions.stream().map(CatalogTablePartition::storage))
+            .allMatch(
+                storage ->
+                    storage.inputFormat().exists(FILE_BY_FILE::contains)
+                        && storage.serde().isDefined());
+    return supported ? Optional.of(new SerDeFileFormat(table, partitions)) : Optional.empty();
+  }
+}

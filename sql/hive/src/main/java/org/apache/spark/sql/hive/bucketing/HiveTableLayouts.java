@@ -1,0 +1,70 @@
+package org.apache.spark.sql.hive.bucketing;
+
+import com.google.common.collect.Maps;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.regex.Pattern;
+import org.apache.spark.sql.catalyst.bucketing.Interop;
+import org.apache.spark.sql.catalyst.catalog.BucketSpec;
+import org.apache.spark.sql.catalyst.catalog.CatalogTable;
+import org.apache.spark.sql.execution.bucketing.layout.CatalogEntries;
+import org.apache.spark.sql.execution.bucketing.layout.LayoutColumns;
+import org.apache.spark.sql.execution.bucketing.layout.TableLayouts;
+import org.apache.spark.sql.hive.HiveExternalCatalog;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+import scala.Option;
+
+/** Keeps a table's storage descriptor and Spark's own copy of its bucket spec in step. */
+public final class HiveTableLayouts {
+  private static final Pattern COPY =
+      Pattern.compile(
+          Pattern.quote(HiveExternalCatalog.DATASOURCE_SCHEMA_PREFIX())
+              + "(numBuckets|numBucketCols|numSortCols|(bucket|sort)Col\\.\\d+)");
+
+  private HiveTableLayouts() {}
+
+  /** Other engines change only the descriptor, so it wins. It takes the schema's letter case. */
+  public static Option<BucketSpec> descriptorFirst(
+      Option<BucketSpec> descriptor, Option<BucketSpec> copy, StructType schema) {
+    if (descriptor.isEmpty()) {
+      return copy;
+    }
+    return Option.apply(
+        LayoutColumns.renamed(
+            descriptor.get(),
+            name -> LayoutColumns.field(schema, name).map(StructField::name).orElse(name)));
+  }
+
+  /**
+   * The table to store for an ALTER. It keeps the old layout unless a new one is meant.
+   *
+   * @param stored what stock Spark would store
+   * @param requested what the caller passed
+   * @param sparkProperties Spark's own properties for the latter
+   */
+  public static CatalogTable forAlter(
+      CatalogTable stored,
+      CatalogTable old,
+      CatalogTable requested,
+      scala.collection.Map<String, String> sparkProperties) {
+    Map<String, String> properties = new HashMap<>(Interop.javaMap(stored.properties()));
+    Map<String, String> ignored = new HashMap<>(Interop.javaMap(stored.ignoredProperties()));
+    if (!ignored.containsKey(TableLayouts.REPLACE_DESCRIPTOR)) {
+      ignored.remove(TableLayouts.DESCRIPTOR);
+      Interop.optional(old.ignoredProperties().get(TableLayouts.DESCRIPTOR))
+          .ifPresent(label -> ignored.put(TableLayouts.DESCRIPTOR, label));
+      return CatalogEntries.with(
+          stored, Interop.optional(stored.bucketSpec()), properties, ignored);
+    }
+    properties.keySet().removeIf(COPY.asMatchPredicate());
+    if (old.properties()
+        .keySet()
+        .exists(key -> key.startsWith(HiveExternalCatalog.DATASOURCE_SCHEMA()))) {
+      properties.putAll(
+          Maps.filterKeys(Interop.javaMap(sparkProperties), COPY.asMatchPredicate()::test));
+    }
+    return CatalogEntries.with(
+        stored, Interop.optional(requested.bucketSpec()), properties, ignored);
+  }
+}
