@@ -37,7 +37,7 @@ record Transcript(String text) {
         .doesNotContain("Exchange");
     assertUsableFiles("show", 4);
     assertThat(onlyRow("check")).hasSize(6).containsSequence("400", "true");
-    assertThat(onlyRow("rebucket")).hasSize(5);
+    assertThat(onlyRow("rebucket")).containsSequence("rewritten", "4");
     assertUsableFiles("show-rebucketed", 8);
     assertThat(step("version")).singleElement().asString().contains(Build.VERSION);
   }
