@@ -16,21 +16,23 @@ import scala.Option;
 /**
  * Requires one particular placement, where {@code ClusteredDistribution} would take any hash.
  *
- * @param spreadBy columns whose values may send the rows of a bucket to different tasks, so that a
- *     write of many partitions is not held to one task a bucket
- * @param spread the number of tasks for each bucket, if a shuffle is needed at all
+ * <p>A write needs less: only that one task has all of a bucket of each partition. Where it has to
+ * shuffle, it may do so to another number of tasks.
+ *
+ * @param spreadBy the partition columns, by which several tasks may share a bucket
+ * @param tasks fewer than the count, or a multiple of it
  */
-public record BucketDistribution(Placement placement, List<Expression> spreadBy, int spread)
+public record BucketDistribution(Placement placement, List<Expression> spreadBy, int tasks)
     implements Distribution {
 
   public BucketDistribution(Placement placement) {
-    this(placement, List.of(), 1);
+    this(placement, List.of(), placement.count());
   }
 
   public boolean isSatisfiedBy(Partitioning partitioning) {
     return placement.isGuaranteedBy(partitioning)
-        || (spread > 1
-            && partitioning instanceof ShufflePartitionIdPassThrough actual
+        || (partitioning instanceof ShufflePartitionIdPassThrough actual
+            && tasks != placement.count()
             && actual.semanticEquals(spreadPartitioning()));
   }
 
@@ -41,15 +43,23 @@ public record BucketDistribution(Placement placement, List<Expression> spreadBy,
 
   @Override
   public Partitioning createPartitioning(int numPartitions) {
-    return spread > 1 ? spreadPartitioning() : placement.partitioning();
+    return tasks == placement.count() ? placement.partitioning() : spreadPartitioning();
   }
 
-  /** Task t holds bucket t mod count, as it does without a spread. */
+  /** Whether a task may hold more than one bucket. */
+  public boolean gathersBuckets() {
+    return tasks < placement.count();
+  }
+
   private ShufflePartitionIdPassThrough spreadPartitioning() {
-    Expression slice = new HashPartitioning(Interop.seq(spreadBy), spread).partitionIdExpression();
-    Expression count = new Literal(placement.count(), DataTypes.IntegerType);
-    return new ShufflePartitionIdPassThrough(
-        new DirectShufflePartitionID(new Add(new Multiply(slice, count), placement.bucket())),
-        placement.count() * spread);
+    Expression task = placement.bucket();
+    if (!gathersBuckets()) {
+      int slices = tasks / placement.count();
+      Expression slice =
+          new HashPartitioning(Interop.seq(spreadBy), slices).partitionIdExpression();
+      task =
+          new Add(new Multiply(slice, new Literal(placement.count(), DataTypes.IntegerType)), task);
+    }
+    return new ShufflePartitionIdPassThrough(new DirectShufflePartitionID(task), tasks);
   }
 }

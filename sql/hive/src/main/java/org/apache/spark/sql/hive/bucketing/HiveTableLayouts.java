@@ -11,7 +11,6 @@ import org.apache.spark.sql.execution.bucketing.layout.CatalogEntries;
 import org.apache.spark.sql.execution.bucketing.layout.LayoutColumns;
 import org.apache.spark.sql.execution.bucketing.layout.TableLayouts;
 import org.apache.spark.sql.hive.HiveExternalCatalog;
-import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import scala.Option;
 
@@ -27,13 +26,9 @@ public final class HiveTableLayouts {
   /** Other engines change only the descriptor, so it wins. It takes the schema's letter case. */
   public static Option<BucketSpec> descriptorFirst(
       Option<BucketSpec> descriptor, Option<BucketSpec> copy, StructType schema) {
-    if (descriptor.isEmpty()) {
-      return copy;
-    }
-    return Option.apply(
-        LayoutColumns.renamed(
-            descriptor.get(),
-            name -> LayoutColumns.field(schema, name).map(StructField::name).orElse(name)));
+    return descriptor.isEmpty()
+        ? copy
+        : descriptor.map(spec -> LayoutColumns.respell(spec, schema));
   }
 
   /**
@@ -65,6 +60,10 @@ public final class HiveTableLayouts {
           Maps.filterKeys(Interop.javaMap(sparkProperties), COPY.asMatchPredicate()::test));
     }
     return CatalogEntries.with(
-        stored, Interop.optional(requested.bucketSpec()), properties, ignored);
+        stored,
+        Interop.optional(requested.bucketSpec())
+            .map(spec -> LayoutColumns.respell(spec, stored.schema())),
+        properties,
+        ignored);
   }
 }

@@ -1,6 +1,5 @@
 package org.apache.spark.sql.hive.client;
 
-import com.google.common.collect.Lists;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -148,7 +147,7 @@ final class HiveClientImplLayouts {
     List<FieldSchema> current = table.getSd().getCols();
     List<FieldSchema> own = descriptor.getColsSize() > 0 ? descriptor.getCols() : current;
     boolean kept = current.stream().anyMatch(column -> column.getName().equalsIgnoreCase(name));
-    return LayoutColumns.indexOf(Lists.transform(own, FieldSchema::getName), name).stream()
+    return LayoutColumns.indexOf(own.stream().map(FieldSchema::getName).toList(), name).stream()
         .mapToObj(
             i ->
                 new Column(
@@ -169,6 +168,6 @@ final class HiveClientImplLayouts {
   }
 
   private static List<String> lowerCase(List<String> names) {
-    return new ArrayList<>(Lists.transform(names, name -> name.toLowerCase(Locale.ROOT)));
+    return new ArrayList<>(names.stream().map(name -> name.toLowerCase(Locale.ROOT)).toList());
   }
 }

@@ -26,13 +26,18 @@ import scala.Option;
 /** ALTER TABLE … CLUSTERED BY and NOT CLUSTERED: sets the layout of future writes. */
 record AlterClustering(Optional<BucketSpec> spec) implements BucketStatement {
   @Override
+  public String name() {
+    return "ALTER TABLE ... CLUSTERED";
+  }
+
+  @Override
   public StructType schema() {
     return StructType.fromDDL("layout STRING, published BOOLEAN, other_engines STRING");
   }
 
   @Override
   public List<Row> run(SparkSession session, LogicalPlan resolved) throws IOException {
-    SubjectTable subject = SubjectTable.of(session, resolved, "ALTER TABLE ... CLUSTERED");
+    SubjectTable subject = SubjectTable.of(session, resolved, name());
     if (subject.table().clusterBySpec().isDefined()) {
       throw subject.unsupported("it has a CLUSTER BY clause");
     }

@@ -9,6 +9,9 @@ import org.apache.spark.sql.types.StructType;
 
 /** What one of our statements returns and does. */
 public interface BucketStatement {
+  /** For messages. */
+  String name();
+
   StructType schema();
 
   /** {@code subject} is the resolved table or database. */

@@ -18,6 +18,11 @@ import org.apache.spark.sql.types.StructType;
 /** CHECK BUCKETS: whether every row of each directory is where its label says. */
 record CheckBuckets(Map<String, String> partition) implements BucketStatement {
   @Override
+  public String name() {
+    return "CHECK BUCKETS";
+  }
+
+  @Override
   public StructType schema() {
     return StructType.fromDDL(
         "partition STRING, layout STRING, rows BIGINT, valid BOOLEAN, first_bad_file STRING, reason STRING");
@@ -25,7 +30,7 @@ record CheckBuckets(Map<String, String> partition) implements BucketStatement {
 
   @Override
   public List<Row> run(SparkSession session, LogicalPlan subject) throws IOException {
-    SubjectTable table = SubjectTable.of(session, subject, "CHECK BUCKETS");
+    SubjectTable table = SubjectTable.of(session, subject, name());
     TableListing listing = table.list(table.partitions(partition));
     FullCheck check = new FullCheck();
     check.run(listing, listing.directories(), file -> true);

@@ -1,16 +1,21 @@
 package org.apache.spark.sql.execution.bucketing.command;
 
 import com.google.common.base.Throwables;
+import java.io.Serializable;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.WeakHashMap;
 import org.apache.spark.SparkContext;
+import org.apache.spark.TaskContext;
 import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.bucketing.BucketError;
 import org.apache.spark.sql.catalyst.bucketing.BucketSettings;
 import org.apache.spark.sql.catalyst.bucketing.BuildInfo;
+import scala.Function2;
+import scala.reflect.ClassTag$;
 
 /** Shows which Spark this is, and makes sure that the executors run the same. */
 public final class Deployment {
@@ -18,9 +23,10 @@ public final class Deployment {
       Collections.synchronizedSet(Collections.newSetFromMap(new WeakHashMap<>()));
 
   /** A class of its own: a missing lambda would fail in a less telling way. */
-  private record Probe() implements org.apache.spark.api.java.function.Function<Integer, String> {
+  private record Probe()
+      implements Function2<TaskContext, scala.collection.Iterator<Integer>, String>, Serializable {
     @Override
-    public String call(Integer ignored) {
+    public String apply(TaskContext task, scala.collection.Iterator<Integer> ignored) {
       return BuildInfo.identity();
     }
   }
@@ -41,13 +47,11 @@ public final class Deployment {
     }
     String executor;
     try {
-      executor =
-          "Brigade "
-              + new JavaSparkContext(context)
-                  .parallelize(List.of(0), 1)
-                  .map(new Probe())
-                  .collect()
-                  .get(0);
+      RDD<Integer> oneTask = new JavaSparkContext(context).parallelize(List.of(0), 1).rdd();
+      String[] builds =
+          (String[])
+              context.runJob(oneTask, new Probe(), ClassTag$.MODULE$.<String>apply(String.class));
+      executor = "Brigade " + builds[0];
     } catch (Exception e) {
       if (Throwables.getCausalChain(e).stream()
           .noneMatch(ClassNotFoundException.class::isInstance)) {

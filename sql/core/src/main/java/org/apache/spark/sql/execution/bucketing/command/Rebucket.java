@@ -26,12 +26,16 @@ import org.apache.spark.sql.types.StructType;
  * that was killed goes on from the last one when it is started again.
  */
 record Rebucket(Map<String, String> partition, Mode mode) implements BucketStatement {
-  private static final String NAME = "REBUCKET TABLE";
 
   /** Whether anything is changed. */
   enum Mode {
     REWRITE,
     DRY_RUN
+  }
+
+  @Override
+  public String name() {
+    return "REBUCKET TABLE";
   }
 
   @Override
@@ -42,7 +46,7 @@ record Rebucket(Map<String, String> partition, Mode mode) implements BucketState
 
   @Override
   public List<Row> run(SparkSession session, LogicalPlan resolved) throws IOException {
-    SubjectTable subject = SubjectTable.of(session, resolved, NAME);
+    SubjectTable subject = SubjectTable.of(session, resolved, name());
     if (!TableLayouts.isBucketed(subject.table())) {
       throw subject.unsupported("it is not bucketed; use ALTER TABLE ... CLUSTERED BY first");
     }
@@ -50,7 +54,7 @@ record Rebucket(Map<String, String> partition, Mode mode) implements BucketState
       subject.partitions(partition);
       subject =
           Publisher.exclusively(
-              subject.destination(), t -> SubjectTable.of(session, t.identifier(), NAME));
+              subject.destination(), t -> SubjectTable.of(session, t.identifier(), name()));
     }
     Optional<BucketLayout> wanted = TableLayouts.next(subject.table());
     List<CatalogTablePartition> partitions = subject.partitions(partition);
@@ -78,7 +82,7 @@ record Rebucket(Map<String, String> partition, Mode mode) implements BucketState
       rewriter.run();
       published =
           LayoutChanges.publishIfAlike(
-              SubjectTable.of(session, subject.table().identifier(), NAME), check);
+              SubjectTable.of(session, subject.table().identifier(), name()), check);
     }
     List<Row> rows = new ArrayList<>();
     for (int i = 0; i < directories.size(); i++) {

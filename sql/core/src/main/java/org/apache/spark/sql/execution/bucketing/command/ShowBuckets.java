@@ -28,7 +28,11 @@ import org.apache.spark.sql.types.StructType;
 
 /** SHOW BUCKETS: what names and samples say about each directory of a table or a database. */
 record ShowBuckets(Map<String, String> partition) implements BucketStatement {
-  private static final String NAME = "SHOW BUCKETS";
+
+  @Override
+  public String name() {
+    return "SHOW BUCKETS";
+  }
 
   @Override
   public StructType schema() {
@@ -40,11 +44,11 @@ record ShowBuckets(Map<String, String> partition) implements BucketStatement {
   @Override
   public List<Row> run(SparkSession session, LogicalPlan subject) throws IOException {
     if (!(subject instanceof ResolvedNamespace database)) {
-      return show(SubjectTable.of(session, subject, NAME));
+      return show(SubjectTable.of(session, subject, name()));
     }
     String name = database.namespace().mkString(".");
     if (!CatalogV2Util.isSessionCatalog(database.catalog())) {
-      throw SubjectTable.unsupported(NAME, name, "it is not in the session catalog");
+      throw SubjectTable.unsupported(name(), name, "it is not in the session catalog");
     }
     SessionCatalog catalog = session.sessionState().catalog();
     List<Row> rows = new ArrayList<>();
@@ -52,7 +56,7 @@ record ShowBuckets(Map<String, String> partition) implements BucketStatement {
       try {
         CatalogTable entry = CatalogEntries.table(catalog, table);
         if (TableLayouts.isPublished(entry) || TableLayouts.isBucketed(entry)) {
-          rows.addAll(show(SubjectTable.of(session, entry.identifier(), NAME)));
+          rows.addAll(show(SubjectTable.of(session, entry.identifier(), name())));
         }
       } catch (Exception e) {
         // An audit goes on past a table that it cannot read, and says so.

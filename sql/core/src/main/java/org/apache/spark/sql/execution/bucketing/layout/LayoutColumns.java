@@ -45,7 +45,12 @@ public final class LayoutColumns {
     return new BucketSpec(layout.count(), Interop.seq(layout.keyNames()), Interop.seq(order));
   }
 
-  public static BucketSpec renamed(BucketSpec spec, UnaryOperator<String> rename) {
+  /** Gives the names the schema's letter case. */
+  public static BucketSpec respell(BucketSpec spec, StructType schema) {
+    return renamed(spec, name -> spelling(schema, name));
+  }
+
+  static BucketSpec renamed(BucketSpec spec, UnaryOperator<String> rename) {
     return new BucketSpec(
         spec.numBuckets(),
         Interop.seq(Interop.list(spec.bucketColumnNames()).stream().map(rename).toList()),
@@ -97,17 +102,16 @@ public final class LayoutColumns {
 
   /** Gives the columns the schema's letter case. */
   static BucketLayout respell(BucketLayout layout, StructType schema) {
-    return map(
-        layout,
-        column ->
-            new Column(
-                field(schema, column.name()).map(StructField::name).orElse(column.name()),
-                column.type()));
+    return map(layout, column -> new Column(spelling(schema, column.name()), column.type()));
   }
 
   /** Gives the columns the table's present types. */
   static BucketLayout retype(BucketLayout layout, CatalogTable table) {
     return map(layout, column -> column(table.schema(), column.name(), TableLayouts.name(table)));
+  }
+
+  private static String spelling(StructType schema, String name) {
+    return field(schema, name).map(StructField::name).orElse(name);
   }
 
   private static BucketLayout map(BucketLayout layout, UnaryOperator<Column> change) {

@@ -6,10 +6,13 @@ import java.util.OptionalInt;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.catalyst.bucketing.Interop;
+import org.apache.spark.sql.catalyst.expressions.Ascending$;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.BoundReference;
 import org.apache.spark.sql.catalyst.expressions.ExprId;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.NullsFirst$;
+import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.catalyst.trees.TreeNode;
 import org.apache.spark.sql.execution.SparkPlan;
 import scala.runtime.BoxedUnit;
@@ -34,6 +37,10 @@ public final class Trees {
           int ordinal = ids.indexOf(attribute.exprId());
           return new BoundReference(ordinal, attribute.dataType(), columns.get(ordinal).nullable());
         });
+  }
+
+  public static SortOrder ascending(Expression key) {
+    return new SortOrder(key, Ascending$.MODULE$, NullsFirst$.MODULE$, Interop.emptySeq());
   }
 
   /** All nodes of a type, top down. */

@@ -3,6 +3,7 @@ package org.apache.spark.sql.execution.bucketing.plan;
 import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.bucketing.scan.TableScan;
+import org.apache.spark.sql.execution.bucketing.write.ArrangeBucketsExec;
 
 /**
  * Has scans and unions deliver the buckets that the operators above them can use. It runs right
@@ -28,7 +29,10 @@ public final class AlignBuckets extends Rule<SparkPlan> {
   @Override
   public SparkPlan apply(SparkPlan plan) {
     boolean bucketed =
-        conf().bucketingEnabled() && plan.exists(node -> TableScan.of(node, listed).isPresent());
-    return bucketed ? new BucketPlanner(plan, listed).planRoot(plan) : plan;
+        plan.exists(
+            node -> node instanceof ArrangeBucketsExec || TableScan.of(node, listed).isPresent());
+    return bucketed && conf().bucketingEnabled()
+        ? new BucketPlanner(plan, listed).planRoot(plan)
+        : plan;
   }
 }

@@ -118,7 +118,7 @@ public final class AlignedJoins {
     for (SortOrder order : Interop.list(side.outputOrdering())) {
       OptionalInt position =
           IntStream.range(0, keys.size())
-              .filter(i -> !positions.contains(i) && order.satisfies(Orders.ascending(keys.get(i))))
+              .filter(i -> !positions.contains(i) && order.satisfies(Trees.ascending(keys.get(i))))
               .findFirst();
       if (position.isEmpty()) {
         break;

@@ -24,12 +24,16 @@ import org.apache.spark.sql.catalyst.plans.physical.ClusteredDistribution;
 import org.apache.spark.sql.catalyst.plans.physical.Distribution;
 import org.apache.spark.sql.execution.FileSourceScanExec;
 import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.bucketing.layout.Trees;
 import org.apache.spark.sql.execution.bucketing.scan.TableScan;
 import org.apache.spark.sql.execution.bucketing.write.ArrangeBucketsExec;
 import org.apache.spark.sql.internal.SQLConf;
 
 /** One pass of {@link AlignBuckets}. */
 final class BucketPlanner {
+  private static final double WRITE_TASK_BYTES = 4 << 20;
+  private static final int FEW_TASKS = 32;
+
   private final TableScan.Listed listed;
   private final Tracer tracer;
   private final SQLConf conf;
@@ -80,14 +84,9 @@ final class BucketPlanner {
 
   private Optional<SparkPlan> askForOperator(SparkPlan plan) {
     List<Distribution> required = Interop.list(plan.requiredChildDistribution());
-    if (plan instanceof ArrangeBucketsExec && required.get(0) instanceof BucketDistribution write) {
-      Placement wanted = write.placement();
-      Keys keys = Keys.of(wanted.keys());
-      Target only = new Target(wanted.scheme(), List.copyOf(keys.byPosition().keySet()));
-      return ask(
-          tracer.through(plan, 0, keys),
-          only::equals,
-          feeds -> chooser.weigh(feeds, wanted.count(), wanted.count() * write.spread()));
+    if (plan instanceof ArrangeBucketsExec rows
+        && required.get(0) instanceof BucketDistribution write) {
+      return Optional.of(planWrite(rows, write.placement()));
     }
     if (required.isEmpty()
         || required.size() > 2
@@ -104,6 +103,29 @@ final class BucketPlanner {
         lineage,
         target -> !first.requireAllClusterKeys() || target.positions().equals(allKeys),
         chooser::choose);
+  }
+
+  private SparkPlan planWrite(ArrangeBucketsExec rows, Placement wanted) {
+    Keys keys = Keys.of(wanted.keys());
+    Target only = new Target(wanted.scheme(), List.copyOf(keys.byPosition().keySet()));
+    int tasks = writeTasks(rows, wanted.count());
+    return ask(
+            tracer.through(rows, 0, keys),
+            only::equals,
+            feeds -> chooser.weigh(feeds, wanted.count(), tasks))
+        .orElseGet(() -> Trees.inPlaceOf(rows, rows.inTasks(tasks)).mapChildren(this::plan));
+  }
+
+  /** One task a bucket; more for dynamic partitions, and fewer for a few rows in many buckets. */
+  private int writeTasks(ArrangeBucketsExec rows, int count) {
+    double bySize = PlanSizes.bytes(rows).orElse(Double.POSITIVE_INFINITY) / WRITE_TASK_BYTES;
+    double worthwhile = Math.max(capacity.cores(), Math.ceil(bySize));
+    if (count > Math.max(FEW_TASKS, 2 * worthwhile)) {
+      return (int) worthwhile;
+    }
+    double wanted =
+        rows.spreadBy().isEmpty() ? 1 : Math.min(worthwhile, conf.numShufflePartitions());
+    return count * (int) Math.ceil(wanted / count);
   }
 
   private boolean takesAnyHash(Distribution distribution) {

@@ -5,9 +5,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.catalyst.bucketing.Interop;
-import org.apache.spark.sql.catalyst.expressions.Ascending$;
 import org.apache.spark.sql.catalyst.expressions.Expression;
-import org.apache.spark.sql.catalyst.expressions.NullsFirst$;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.bucketing.layout.Trees;
@@ -18,10 +16,6 @@ import scala.collection.immutable.Seq;
 /** Questions about sort orders. */
 final class Orders {
   private Orders() {}
-
-  static SortOrder ascending(Expression key) {
-    return new SortOrder(key, Ascending$.MODULE$, NullsFirst$.MODULE$, Interop.emptySeq());
-  }
 
   /** How many of the wanted columns, from the first, the plan is already sorted by. */
   static int sortedPrefix(SparkPlan plan, Seq<SortOrder> wanted) {

@@ -44,6 +44,8 @@ final class PlainScans {
         listing.isPresent()
             ? pruned(scan, listing.get(), pruning, notes)
             : withoutBuckets(scan.node(), Option.empty());
+    // A tree keeps its old node in place of an equal one, so that one has to take the notes.
+    plain = plain.equals(scan.node()) ? scan.node() : plain;
     SparkPlan replaced = scan.replaceIn(plan, plain);
     notes.put(BucketNotes.UNUSED, scan.veto().or(() -> firstDoubt(scan)).orElse(reason));
     BucketNotes.attach(plain, notes);
@@ -122,7 +124,6 @@ final class PlainScans {
         .isPresent();
   }
 
-  /** Always a new node, since a scan remembers how it has described itself. */
   private static SparkPlan withoutBuckets(
       SparkPlan node, Option<org.apache.spark.util.collection.BitSet> selected) {
     if (!(node instanceof FileSourceScanExec scan)) {

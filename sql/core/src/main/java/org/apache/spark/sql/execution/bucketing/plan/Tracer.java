@@ -6,15 +6,11 @@ import java.util.List;
 import java.util.Optional;
 import org.apache.spark.sql.catalyst.bucketing.BucketDistribution;
 import org.apache.spark.sql.catalyst.bucketing.Interop;
-import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.optimizer.BuildLeft$;
-import org.apache.spark.sql.catalyst.plans.FullOuter$;
 import org.apache.spark.sql.catalyst.plans.InnerLike;
-import org.apache.spark.sql.catalyst.plans.JoinType;
-import org.apache.spark.sql.catalyst.plans.RightOuter$;
 import org.apache.spark.sql.catalyst.plans.physical.ClusteredDistribution;
 import org.apache.spark.sql.catalyst.plans.physical.Distribution;
 import org.apache.spark.sql.catalyst.plans.physical.UnspecifiedDistribution$;
@@ -61,7 +57,7 @@ record Tracer(TableScan.Listed listed) {
       return traceBroadcastJoin(join, keys);
     } else if (plan instanceof BroadcastNestedLoopJoinExec join) {
       int streamed = join.buildSide() instanceof BuildLeft$ ? 1 : 0;
-      return preserves(join.joinType(), streamed)
+      return Equalities.preserves(join.joinType(), streamed)
           ? through(plan, streamed, keys)
           : new Lineage.Lost(plan);
     } else if (plan instanceof ProjectExec project) {
@@ -118,9 +114,12 @@ record Tracer(TableScan.Listed listed) {
       List<Expression> visible = new ArrayList<>();
       List<Expression> facing = new ArrayList<>();
       for (int origin = 0; origin < sides.size(); origin++) {
-        if (preserves(join.joinType(), origin)) {
-          visible.addAll(sides.get(origin));
-          facing.addAll(side);
+        for (int i = 0; Equalities.preserves(join.joinType(), origin) && i < side.size(); i++) {
+          for (Expression same :
+              Equalities.of(plan.children().apply(origin), sides.get(origin).get(i))) {
+            visible.add(same);
+            facing.add(side.get(i));
+          }
         }
       }
       below.add(keys.translate(visible, facing));
@@ -139,18 +138,11 @@ record Tracer(TableScan.Listed listed) {
     return through(join, streamed, keys.translate(visible, facing));
   }
 
-  /** Whether the columns of this side (0 is left) are never padded with NULLs, nor left out. */
-  private static boolean preserves(JoinType type, int side) {
-    return type instanceof InnerLike
-        || (!(type instanceof FullOuter$) && (type instanceof RightOuter$) == (side == 1));
-  }
-
   private static Keys beforeAliases(Keys keys, Seq<NamedExpression> list) {
     List<NamedExpression> named = Interop.list(list);
     return keys.translate(
         Lists.transform(named, NamedExpression::toAttribute),
-        Lists.transform(
-            named, each -> each instanceof Alias alias ? alias.child() : (Expression) each));
+        Lists.transform(named, Equalities::source));
   }
 
   private static boolean keepsPartitions(SparkPlan plan) {

@@ -7,7 +7,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 import org.apache.spark.brigade.BucketLayout;
-import org.apache.spark.brigade.BucketLayout.Direction;
 import org.apache.spark.sql.catalyst.bucketing.BucketDistribution;
 import org.apache.spark.sql.catalyst.bucketing.BucketError;
 import org.apache.spark.sql.catalyst.bucketing.Interop;
@@ -31,8 +30,6 @@ import org.apache.spark.sql.execution.bucketing.layout.RowLayout;
 import org.apache.spark.sql.execution.bucketing.layout.Trees;
 import org.apache.spark.sql.execution.datasources.V1WriteCommand;
 import org.apache.spark.sql.execution.datasources.V1WritesUtils;
-import org.apache.spark.sql.internal.SQLConf;
-import scala.Option;
 import scala.collection.immutable.Seq;
 
 /**
@@ -82,7 +79,7 @@ public final class ArrangeBucketedWrites extends Rule<LogicalPlan> {
     List<Attribute> spreadBy =
         partitionColumns.stream().skip(partitionColumns.size() - dynamic).map(renumber).toList();
     List<SortOrder> order = new ArrayList<>();
-    spreadBy.forEach(column -> order.add(new RowLayout.Sorted(0, Direction.ASC).on(column)));
+
     Optional<Placement> placement = Optional.empty();
     if (intent.layout().isPresent()) {
       RowLayout layout = rowLayout(command, intent);
@@ -111,14 +108,25 @@ public final class ArrangeBucketedWrites extends Rule<LogicalPlan> {
         DataTypeUtils.fromAttributes(command.outputColumns()));
   }
 
-  /** With dynamic partitions a shuffle has about as many tasks as any other. */
-  static Distribution distribution(
-      Option<Expression> partitioning, Seq<Attribute> spreadBy, SQLConf conf) {
-    if (partitioning.isEmpty()) {
+  static Distribution distribution(ArrangeBucketsExec rows) {
+    if (rows.buckets().isEmpty()) {
       return UnspecifiedDistribution$.MODULE$;
     }
-    Placement placement = Placement.allOf((Partitioning) partitioning.get()).get(0);
-    int spread = spreadBy.isEmpty() ? 1 : (conf.numShufflePartitions() - 1) / placement.count() + 1;
-    return new BucketDistribution(placement, List.copyOf(Interop.list(spreadBy)), spread);
+    Placement placement = Placement.allOf((Partitioning) rows.buckets().get()).get(0);
+    int tasks = rows.tasks().isDefined() ? (Integer) rows.tasks().get() : placement.count();
+    return new BucketDistribution(placement, List.copyOf(Interop.list(rows.spreadBy())), tasks);
+  }
+
+  /**
+   * With one bucket a task there is no need to sort by it, and a single key then sorts by radix.
+   */
+  static Seq<SortOrder> ordering(ArrangeBucketsExec rows) {
+    List<SortOrder> order = new ArrayList<>();
+    Interop.list(rows.spreadBy()).forEach(column -> order.add(Trees.ascending(column)));
+    if (distribution(rows) instanceof BucketDistribution buckets && buckets.gathersBuckets()) {
+      order.add(Trees.ascending(buckets.placement().bucket()));
+    }
+    order.addAll(Interop.list(rows.order()));
+    return Interop.seq(order);
   }
 }

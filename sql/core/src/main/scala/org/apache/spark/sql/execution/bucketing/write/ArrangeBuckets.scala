@@ -28,16 +28,20 @@ case class ArrangeBucketsExec(
     buckets: Option[Expression],
     spreadBy: Seq[Attribute],
     order: Seq[SortOrder],
+    tasks: Option[Int],
     child: SparkPlan)
     extends UnaryExecNode {
+
+  def inTasks(count: Int): ArrangeBucketsExec = copy(tasks = Some(count))
 
   override def output: Seq[Attribute] = child.output
   override def outputPartitioning: Partitioning = child.outputPartitioning
   override def outputOrdering: Seq[SortOrder] = child.outputOrdering
-  override def requiredChildOrdering: Seq[Seq[SortOrder]] = Seq(order)
+  override def requiredChildOrdering: Seq[Seq[SortOrder]] = Seq(
+    ArrangeBucketedWrites.ordering(this))
 
   override def requiredChildDistribution: Seq[Distribution] =
-    Seq(ArrangeBucketedWrites.distribution(buckets, spreadBy, conf))
+    Seq(ArrangeBucketedWrites.distribution(this))
 
   override protected def doExecute(): RDD[InternalRow] = child.execute()
 
@@ -48,7 +52,7 @@ case class ArrangeBucketsExec(
 object ArrangeBucketsStrategy extends SparkStrategy {
   override def apply(plan: LogicalPlan): Seq[SparkPlan] = plan match {
     case ArrangeBuckets(_, buckets, spreadBy, order, child) =>
-      ArrangeBucketsExec(buckets, spreadBy, order, planLater(child)) :: Nil
+      ArrangeBucketsExec(buckets, spreadBy, order, None, planLater(child)) :: Nil
     case _ => Nil
   }
 }

@@ -1,0 +1,89 @@
+package org.apache.spark.brigade;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import org.apache.spark.brigade.CountChooser.Choice;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class CountChooserTest {
+  private static final long KB = 1 << 10;
+  private static final long GB = 1 << 30;
+
+  @Test
+  void usesBucketsThatFillTheCores() {
+    assertThat(choose(400, even(1024, GB), even(1024, GB / 4))).contains(1024);
+  }
+
+  @Test
+  void shufflesFourHugeBucketsOn400Cores() {
+    assertThat(choose(400, even(4, 100 * GB), even(4, 25 * GB))).isEmpty();
+  }
+
+  @Test
+  void splitsSixteenLargeBucketsOn64Cores() {
+    assertThat(choose(64, even(16, 10 * GB), even(16, 10 * GB))).contains(64);
+  }
+
+  @Test
+  void shufflesABucket50TimesTheOthersUnlessCoresAreFew() {
+    List<Long> sizes = new ArrayList<>(Collections.nCopies(64, GB));
+    sizes.set(7, 50 * GB);
+    Feed skewed = new Feed.Files(sizes, 64, true, 1);
+    assertThat(choose(64, skewed, even(64, GB / 8))).isEmpty();
+    assertThat(choose(2, skewed, even(64, GB / 8))).contains(64);
+  }
+
+  @Test
+  void shufflesWhatASelectiveFilterLeavesOfFewBuckets() {
+    Feed filtered = new Feed.Files(Collections.nCopies(8, 10 * GB), 8, true, 0.05);
+    assertThat(choose(16, even(8, 10 * GB), even(8, 10 * GB))).isPresent();
+    assertThat(choose(16, filtered, filtered)).isEmpty();
+  }
+
+  @Test
+  void splitsTheSmallSideAndCoalescesWhereRereadingCostsMore() {
+    assertThat(choose(16, even(16, GB / 64), even(64, GB))).contains(64);
+    assertThat(choose(16, even(16, 4 * GB), even(64, GB / 64))).contains(16);
+  }
+
+  @Test
+  void doesNotPourAHugeUnbucketedSideIntoFewBuckets() {
+    assertThat(choose(400, even(4, 16 * KB), new Feed.Loose(1000 * GB)).orElse(400))
+        .isGreaterThanOrEqualTo(400);
+  }
+
+  @Test
+  void alwaysUsesTheBucketsOfSmallTables() {
+    assertThat(choose(400, even(4, 100 * KB), even(4, KB))).contains(4);
+    assertThat(choose(400, even(8, KB), even(12, KB)).orElseThrow()).isIn(4, 24);
+  }
+
+  @Test
+  void keepsTheLargerOfTwoCoprimeSides() {
+    assertThat(choose(2, even(6, 100 * KB), even(7, KB))).contains(6);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"COALESCE, 4", "SPLIT, 24", "SHUFFLE, 8"})
+  void obeysAForcedMode(AlignmentMode mode, int count) {
+    assertThat(
+            new CountChooser(mode, 400)
+                .choose(List.of(even(8, 100 * GB), even(12, GB)))
+                .map(Choice::count))
+        .contains(count);
+  }
+
+  private static Optional<Integer> choose(int cores, Feed... feeds) {
+    return new CountChooser(AlignmentMode.AUTO, cores).choose(List.of(feeds)).map(Choice::count);
+  }
+
+  private static Feed even(int count, long bucketBytes) {
+    return new Feed.Files(Collections.nCopies(count, bucketBytes), count, true, 1);
+  }
+}

@@ -1,0 +1,52 @@
+package org.apache.spark.sql.hive.bucketing;
+
+import java.util.function.Consumer;
+import org.apache.hadoop.hive.metastore.IMetaStoreClient;
+import org.apache.hadoop.hive.metastore.api.Partition;
+import org.apache.hadoop.hive.metastore.api.Table;
+import org.apache.hadoop.hive.ql.metadata.Hive;
+import org.apache.spark.sql.hive.HiveExternalCatalog;
+
+/** The metastore's entries as other engines see and change them. */
+record Metastore(Warehouse warehouse) {
+  private interface Call<T> {
+    T with(IMetaStoreClient client) throws Exception;
+  }
+
+  Table table(String name) {
+    return call(client -> client.getTable(warehouse.database, name));
+  }
+
+  Partition partition(String table, String name) {
+    return call(client -> client.getPartition(warehouse.database, table, name));
+  }
+
+  void alterTable(String name, Consumer<Table> change) {
+    Table table = table(name);
+    change.accept(table);
+    call(
+        client -> {
+          client.alter_table(warehouse.database, name, table);
+          return null;
+        });
+    warehouse.run("REFRESH TABLE " + name);
+  }
+
+  void alterPartition(String table, String name, Consumer<Partition> change) {
+    Partition partition = partition(table, name);
+    change.accept(partition);
+    call(
+        client -> {
+          client.alter_partition(warehouse.database, table, partition, null);
+          return null;
+        });
+  }
+
+  private <T> T call(Call<T> call) {
+    HiveExternalCatalog catalog =
+        (HiveExternalCatalog) warehouse.spark.sharedState().externalCatalog().unwrapped();
+    return catalog
+        .client()
+        .withHiveState(() -> Warehouse.unchecked(() -> call.with(Hive.get().getMSC())));
+  }
+}

@@ -1,0 +1,47 @@
+package org.apache.spark.sql.hive.bucketing;
+
+import java.nio.file.Path;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.util.Utils;
+
+/** Starts Spark with Hive support, as small and quick as the tests allow. */
+final class Sessions {
+  private static SparkSession shared;
+
+  private Sessions() {}
+
+  /** A new session on the one Spark of this JVM. Its tasks get a second attempt. */
+  static synchronized SparkSession create() {
+    if (shared == null) {
+      shared = start(scratch(), "memory:metastore", "local[2,2]");
+    }
+    return shared.newSession();
+  }
+
+  static SparkSession start(Path folder, String derby, String master) {
+    System.setProperty("derby.stream.error.file", folder.resolve("derby.log").toString());
+    System.setProperty("derby.system.durability", "test");
+    return SparkSession.builder()
+        .master(master)
+        .enableHiveSupport()
+        .config("spark.ui.enabled", false)
+        .config("spark.ui.retainedJobs", 50)
+        .config("spark.ui.retainedStages", 50)
+        .config("spark.sql.ui.retainedExecutions", 10)
+        .config("spark.sql.warehouse.dir", folder.resolve("warehouse").toString())
+        .config("spark.sql.shuffle.partitions", 5)
+        .config("spark.sql.autoBroadcastJoinThreshold", -1)
+        .config("spark.sql.codegen.fallback", false)
+        .config("spark.sql.maxMetadataStringLength", 1000)
+        .config("spark.hadoop.fs.file.impl", TestFileSystem.Local.class.getName())
+        .config("spark.hadoop.hive.exec.dynamic.partition.mode", "nonstrict")
+        .config("spark.hadoop.hive.exec.scratchdir", folder.resolve("scratch").toString())
+        .config(
+            "spark.hadoop.javax.jdo.option.ConnectionURL", "jdbc:derby:" + derby + ";create=true")
+        .getOrCreate();
+  }
+
+  static Path scratch() {
+    return Utils.createTempDir().toPath();
+  }
+}
