@@ -152,6 +152,20 @@ class JoinTest {
   }
 
   @Test
+  void rowsThatShareAMatchAreAggregatedBeforeTheHashLookup() {
+    DB.both(
+        "CREATE TABLE facts CLUSTERED BY (k) SORTED BY (k) INTO 7 BUCKETS STORED AS ORC AS SELECT id % 300 AS k, hash(id) AS v FROM range(20000)");
+    for (String type : List.of("INNER", "LEFT")) {
+      DB.query(
+              "SELECT b.loc, count(*), sum(a.v) FILTER (WHERE a.v > 0), min(a.v) FROM facts a "
+                  + type
+                  + " JOIN b7 b ON a.k = b.k GROUP BY 1")
+          .sorts(0)
+          .shows("merge_sum", "FusedSortAggregate", "BatchFilter");
+    }
+  }
+
+  @Test
   void fusedOperatorsFallBackWhereCodeIsTooLong() {
     DB.with(
         "spark.sql.codegen.hugeMethodLimit",
@@ -166,9 +180,10 @@ class JoinTest {
   void longRunsOfOneKeySpill() {
     DB.both(
         "CREATE TABLE runs CLUSTERED BY (k) SORTED BY (k) INTO 3 BUCKETS STORED AS PARQUET AS SELECT id % 2 AS k, id * 7 % 50021 AS v FROM range(50000)");
-    DB.query("SELECT count(*), sum(a.v * b.v) FROM runs a JOIN runs b ON a.k = b.k AND a.v = b.v")
-        .shuffles(1)
-        .sorts(0);
+    String join =
+        "SELECT count(*), sum(a.v * b.v) FROM runs a JOIN runs b ON a.k = b.k AND a.v = b.v";
+    DB.query(join).shuffles(1).sorts(0);
+    DB.with("spark.sql.codegen.wholeStage", false, () -> DB.query(join).shuffles(1).sorts(0));
     DB.with(
         "spark.sql.sortMergeJoinExec.buffer.in.memory.threshold",
         10,

@@ -63,7 +63,8 @@ record RandomQueries(RandomTables tables, List<String> names, Random random) {
             "max(v) - min(v)");
     return pick(
             "SELECT k, max(j) AS j, %s AS v FROM %s GROUP BY k",
-            "SELECT k, j, %s AS v FROM %s GROUP BY j, k")
+            "SELECT k, j, %s AS v FROM %s GROUP BY j, k",
+            "SELECT max(k) AS k, j, %s AS v FROM %s GROUP BY j")
         .formatted(total, input);
   }
 

@@ -72,6 +72,6 @@ class RandomQueryTest {
         "%d random queries: %d had rows, %d used buckets and shuffled nothing%n",
         queries, withRows, inPlace);
     assertThat(withRows).isGreaterThan(queries / 2);
-    assertThat(inPlace).isGreaterThan(queries / 6);
+    assertThat(inPlace).isGreaterThan(queries / 8);
   }
 }

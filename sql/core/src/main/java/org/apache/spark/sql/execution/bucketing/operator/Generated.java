@@ -37,6 +37,21 @@ final class Generated {
     return codes;
   }
 
+  /** Generates expressions over the columns of the row in this variable. */
+  static List<ExprCode> overRow(
+      CodegenContext ctx,
+      List<? extends Expression> expressions,
+      List<Attribute> columns,
+      String row) {
+    List<ExprCode> codes = new ArrayList<>();
+    for (Expression expression : expressions) {
+      ctx.INPUT_ROW_$eq(row);
+      ctx.currentVars_$eq(null);
+      codes.add(Trees.bind(expression, columns).genCode(ctx));
+    }
+    return codes;
+  }
+
   /** Hands a row's variables to the operator above. */
   static String consume(CodegenSupport operator, CodegenContext ctx, List<ExprCode> output) {
     return operator.consume(ctx, Interop.seq(output), null);
@@ -66,10 +81,18 @@ final class Generated {
         type, name, field -> initial.isEmpty() ? "" : field + " = " + initial + ";", true, true);
   }
 
-  static String function(CodegenContext ctx, String name, String body) {
+  /** Adds a function, and returns the name to call it by. */
+  static String function(CodegenContext ctx, String name, String parameters, String body) {
     String fresh = ctx.freshName(name);
-    String code = "private void " + fresh + "() throws java.io.IOException {\n" + body + "\n}";
-    return ctx.addNewFunction(fresh, code, false) + "();";
+    String code =
+        "private void "
+            + fresh
+            + "("
+            + parameters
+            + ") throws java.io.IOException {\n"
+            + body
+            + "\n}";
+    return ctx.addNewFunction(fresh, code, false);
   }
 
   /** Stores values in fields, with copies of those that point into a reader's memory. */

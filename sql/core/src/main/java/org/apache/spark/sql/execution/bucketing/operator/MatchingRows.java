@@ -1,63 +1,69 @@
 package org.apache.spark.sql.execution.bucketing.operator;
 
-import static java.util.Objects.requireNonNull;
-
+import java.util.Iterator;
+import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.sql.execution.ExternalAppendOnlyUnsafeRowArray;
 import org.apache.spark.sql.execution.metric.SQLMetric;
 import org.apache.spark.sql.internal.SQLConf;
+import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The buffered side of a {@link FusedSortMergeJoinExec}: a cursor over its rows, and the run of
- * those with the current key. A long run moves to Spark's spillable array. Generated code calls it.
+ * those with the current key. A run of one row stays in its batch, a longer one is copied, and a
+ * long one moves to Spark's spillable array. Generated code calls this class.
  */
 public final class MatchingRows {
   private static final long ARENA_BYTES = 4L << 20;
 
-  private final scala.collection.Iterator<?> input;
+  private final BufferedRows input;
   private final RowArena arena;
   private final SQLMetric spillSize;
   private final int arenaRows = SQLConf.get().sortMergeJoinExecBufferInMemoryThreshold();
-  private @Nullable UnsafeRow head;
   private @Nullable ExternalAppendOnlyUnsafeRowArray overflow;
   private scala.collection.@Nullable Iterator<UnsafeRow> overflowRows;
+  private boolean holding;
+  private long size;
   private int position;
 
-  public MatchingRows(scala.collection.Iterator<?> input, int fields, SQLMetric spillSize) {
-    this.input = input;
-    this.arena = new RowArena(fields);
-    this.spillSize = spillSize;
+  public MatchingRows(scala.collection.Iterator<?> input, FusedSortMergeJoinExec join) {
+    StructType schema = join.buffered().schema();
+    this.input =
+        join.buffersBatches()
+            ? new BufferedRows.OfBatches(input, schema)
+            : new BufferedRows.OfRows(input);
+    this.arena = new RowArena(schema.length());
+    this.spillSize = join.longMetric("spillSize");
   }
 
   /** The first row that has been neither skipped nor kept; null at the end. */
-  public @Nullable UnsafeRow peek() {
-    if (head == null && input.hasNext()) {
-      head = (UnsafeRow) input.next();
-    }
-    return head;
+  public @Nullable InternalRow peek() {
+    return input.peek();
   }
 
   public void skip() {
-    head = null;
+    release();
+    input.pass();
   }
 
   /** Adds the row that {@link #peek} gave to the run. */
-  public void keep() {
-    UnsafeRow row = requireNonNull(head);
-    head = null;
-    if (overflow == null && arena.bytes() < ARENA_BYTES && arena.size() < arenaRows) {
-      arena.add(row);
-    } else {
-      overflow().add(row);
+  public void keep(InternalRow row) {
+    release();
+    holding = size++ == 0 && input.hold();
+    if (!holding) {
+      copy(row);
     }
+    input.pass();
   }
 
-  public boolean isRunEmpty() {
-    return arena.size() == 0 && overflow == null;
+  public long runSize() {
+    return size;
   }
 
   public void clearRun() {
+    size = 0;
+    holding = false;
     arena.clear();
     if (overflow != null) {
       spillSize.add(overflow.spillSize());
@@ -67,22 +73,38 @@ public final class MatchingRows {
     }
   }
 
-  public void rewind() {
+  /** The first row of the run; null if it is empty. */
+  public @Nullable InternalRow first() {
+    if (holding) {
+      return input.held();
+    }
     position = 0;
     if (overflow != null) {
       overflowRows = overflow.generateIterator();
     }
+    return next();
   }
 
   /** The next row of the run; null at its end. */
-  public @Nullable UnsafeRow next() {
+  public @Nullable InternalRow next() {
     if (position < arena.size()) {
       return arena.get(position++);
     }
     return overflowRows != null && overflowRows.hasNext() ? overflowRows.next() : null;
   }
 
-  private ExternalAppendOnlyUnsafeRowArray overflow() {
+  private void release() {
+    if (holding) {
+      holding = false;
+      copy(input.held());
+    }
+  }
+
+  private void copy(InternalRow row) {
+    if (overflow == null && arena.bytes() < ARENA_BYTES && arena.size() < arenaRows) {
+      arena.add(input.toUnsafe(row));
+      return;
+    }
     if (overflow == null) {
       SQLConf conf = SQLConf.get();
       overflow =
@@ -92,6 +114,6 @@ public final class MatchingRows {
               conf.sortMergeJoinExecBufferSpillThreshold(),
               conf.sortMergeJoinExecBufferSpillSizeThreshold());
     }
-    return overflow;
+    overflow.add(input.toUnsafe(row));
   }
 }

@@ -3,10 +3,9 @@ package org.apache.spark.sql.execution.bucketing.operator;
 import static java.util.stream.Collectors.joining;
 
 import java.util.List;
-import java.util.stream.IntStream;
 import org.apache.spark.sql.catalyst.bucketing.Interop;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
-import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.AttributeSet;
 import org.apache.spark.sql.catalyst.expressions.codegen.CodegenContext;
 import org.apache.spark.sql.catalyst.expressions.codegen.ExprCode;
 import org.apache.spark.sql.catalyst.expressions.codegen.JavaCode;
@@ -22,46 +21,39 @@ import org.apache.spark.sql.execution.CodegenSupport;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
-import scala.Option;
 
 /**
  * Generates a {@link FusedSortMergeJoinExec}. The streamed side's columns stay in local variables,
  * as in a broadcast hash join; in place of a lookup, the buffered side moves forward to the key.
+ * The matching row's columns are in fields, and are read only once if it is the only match.
  */
 final class MergeJoinCode {
   private final FusedSortMergeJoinExec join;
   private final CodegenContext ctx;
+  private final List<Attribute> streamedColumns;
   private final List<Attribute> bufferedColumns;
   private final List<DataType> keyTypes;
+  private final List<ExprCode> match;
   private final String rows;
 
   MergeJoinCode(FusedSortMergeJoinExec join, CodegenContext ctx) {
     this.join = join;
     this.ctx = ctx;
+    this.streamedColumns = Interop.list(join.streamed().output());
     this.bufferedColumns = Interop.list(join.buffered().output());
     this.keyTypes = Generated.types(Interop.list(join.streamedKeys()));
-    String id = ctx.addReferenceObj("join", join.id(), Integer.class.getName());
-    this.rows =
-        Generated.field(
-            ctx,
-            MatchingRows.class.getName(),
-            "rows",
-            "new %s(%s.find(inputs[0], %s.intValue()), %d, %s)"
-                .formatted(
-                    MatchingRows.class.getName(),
-                    SideInput.class.getName(),
-                    id,
-                    bufferedColumns.size(),
-                    join.metricTerm(ctx, "spillSize")));
+    this.match = Generated.fields(ctx, Generated.types(bufferedColumns), "match");
+    String plan = ctx.addReferenceObj("join", join, FusedSortMergeJoinExec.class.getName());
+    String type = MatchingRows.class.getName();
+    String input = "%s.find(inputs[0], %s.id())".formatted(SideInput.class.getName(), plan);
+    this.rows = Generated.field(ctx, type, "rows", "new %s(%s, %s)".formatted(type, input, plan));
   }
 
   /** Unless a limit has ended the stream early, the buffered side is then told to finish. */
   String produce() {
     String buffered = ctx.addReferenceObj("buffered", join.buffered(), SparkPlan.class.getName());
-    String streamEnded =
-        Generated.concat(Interop.list(join.limitNotReachedChecks()), List.of("!shouldStop()"))
-            .stream()
-            .collect(joining(" && "));
+    List<String> streamEnded =
+        Generated.concat(Interop.list(join.limitNotReachedChecks()), List.of("!shouldStop()"));
     return """
         %s
         if (%s) {
@@ -70,56 +62,74 @@ final class MergeJoinCode {
         }
         """
         .formatted(
-            ((CodegenSupport) join.streamed()).produce(ctx, join), streamEnded, rows, buffered);
+            ((CodegenSupport) join.streamed()).produce(ctx, join),
+            String.join(" && ", streamEnded),
+            rows,
+            buffered);
   }
 
   String consume(List<ExprCode> input) {
-    List<Attribute> columns = Interop.list(join.streamed().output());
-    List<ExprCode> keys = Generated.over(ctx, Interop.list(join.streamedKeys()), columns, input);
+    List<ExprCode> keys =
+        Generated.over(ctx, Interop.list(join.streamedKeys()), streamedColumns, input);
     List<ExprCode> runKeys = Generated.fields(ctx, keyTypes, "runKey");
     String hasRun = Generated.field(ctx, "boolean", "hasRun", "");
-    String match = ctx.freshName("match");
+    String loaded = Generated.field(ctx, "boolean", "onlyMatchLoaded", "");
+    String matches = ctx.freshName("matches");
+    String turn = ctx.freshName("turn");
     String find =
         """
         %1$s
-        UnsafeRow %2$s = null;
+        long %2$s = 0;
         if (!(%3$s)) {
           if (!(%4$s && %5$s)) {
             %4$s = true;
+            %9$s = false;
             %6$s
             %7$s
           }
-          %8$s.rewind();
-          %2$s = %8$s.next();
+          %2$s = %8$s.runSize();
         }
         """
             .formatted(
                 Generated.evaluate(keys),
-                match,
+                matches,
                 Generated.anyNull(keys),
                 hasRun,
                 Generated.same(ctx, keys, runKeys, keyTypes),
                 Generated.save(runKeys, keys, keyTypes),
                 seek(runKeys),
-                rows);
+                rows,
+                loaded);
+    String load =
+        """
+        if (!%1$s) {
+          %2$s(%3$s == 0 ? %4$s.first() : %4$s.next());
+          %1$s = %5$s == 1;
+        }
+        """
+            .formatted(loaded, loadMatch(), turn, rows, matches);
+    Loop loop = new Loop(matches, turn, load, loaded);
     JoinType type = join.joinType();
     if (type instanceof InnerLike) {
-      return find + inner(input, match);
+      return find + inner(input, loop);
     }
     return find
         + (type instanceof LeftOuter$ || type instanceof RightOuter$
-            ? outer(input, match)
-            : existence(input, match));
+            ? outer(input, loop)
+            : existence(input, loop));
   }
+
+  /**
+   * The names of the run's size and of a counter through it, and the code that reads that match.
+   */
+  private record Loop(String matches, String turn, String load, String loaded) {}
 
   /** Makes the run that of the saved keys, which never go back. */
   private String seek(List<ExprCode> runKeys) {
     String row = ctx.freshName("row");
     String order = ctx.freshName("order");
-    List<Expression> expressions = Interop.list(join.bufferedKeys());
-    List<ExprCode> columns = bufferedVariables(row);
-    String read = Generated.evaluate(usedBy(expressions, columns));
-    List<ExprCode> keys = Generated.over(ctx, expressions, bufferedColumns, columns);
+    List<ExprCode> keys =
+        Generated.overRow(ctx, Interop.list(join.bufferedKeys()), bufferedColumns, row);
     StringBuilder compare = new StringBuilder();
     for (int i = 0; i < keys.size(); i++) {
       String step =
@@ -129,74 +139,107 @@ final class MergeJoinCode {
     }
     boolean firstIsEnough =
         join.condition().isEmpty() && LeftExistence.unapply(join.joinType()).isDefined();
-    return Generated.function(
-        ctx,
-        "seek",
+    String body =
         """
         %1$s.clearRun();
-        for (UnsafeRow %2$s = %1$s.peek(); %2$s != null; %2$s = %1$s.peek()) {
+        for (InternalRow %2$s = %1$s.peek(); %2$s != null; %2$s = %1$s.peek()) {
           %3$s
-          %4$s
-          int %5$s = %6$s ? -1 : 0;
-          %7$s
-          if (%5$s > 0) return;
-          if (%5$s == 0 && %8$s) %1$s.keep(); else %1$s.skip();
+          int %4$s = %5$s ? -1 : 0;
+          %6$s
+          if (%4$s > 0) return;
+          if (%4$s == 0 && %7$s) %1$s.keep(%2$s); else %1$s.skip();
         }
         """
             .formatted(
                 rows,
                 row,
-                read,
                 Generated.evaluate(keys),
                 order,
                 Generated.anyNull(keys),
                 compare,
-                firstIsEnough ? rows + ".isRunEmpty()" : "true"));
+                firstIsEnough ? rows + ".runSize() == 0" : "true");
+    return Generated.function(ctx, "seek", "", body) + "();";
   }
 
-  private String inner(List<ExprCode> input, String match) {
+  /** The name of a function that reads the columns of a row that anything above uses. */
+  private String loadMatch() {
+    String row = ctx.freshName("row");
+    AttributeSet used = join.bufferedColumnsInUse();
+    StringBuilder body = new StringBuilder();
+    for (int i = 0; i < bufferedColumns.size(); i++) {
+      if (used.contains(bufferedColumns.get(i))) {
+        ExprCode value =
+            Generated.overRow(ctx, List.of(bufferedColumns.get(i)), bufferedColumns, row).get(0);
+        body.append(
+            "%s\n%s = %s;\n%s = %s;\n"
+                .formatted(
+                    value.code(),
+                    match.get(i).isNull(),
+                    value.isNull(),
+                    match.get(i).value(),
+                    value.value()));
+      }
+    }
+    return Generated.function(ctx, "loadMatch", "InternalRow " + row, body.toString());
+  }
+
+  private String inner(List<ExprCode> input, Loop loop) {
     return """
-        for (; %1$s != null; %1$s = %2$s.next()) {
-          %3$s {
-            %4$s
+        for (long %2$s = 0; %2$s < %1$s; %2$s++) {
+          %3$s
+          %4$s {
+            %5$s
+          }
+        }
+        """
+        .formatted(loop.matches, loop.turn, loop.load, ifConditionHolds(input), emit(input, match));
+  }
+
+  /** The turn after the last match pads the row with NULLs, if no match passed. */
+  private String outer(List<ExprCode> input, Loop loop) {
+    String found = ctx.freshName("found");
+    String passes = ctx.freshName("passes");
+    String pad = match.stream().map(column -> column.isNull() + " = true;").collect(joining("\n"));
+    return """
+        boolean %4$s = false;
+        for (long %2$s = 0; %2$s < %1$s || !%4$s; %2$s++) {
+          boolean %5$s = %2$s == %1$s;
+          if (%5$s) {
+            %6$s
+            %7$s = false;
+          } else {
+            %3$s
+            %8$s %5$s = true;
+          }
+          if (%5$s) {
+            %4$s = true;
+            %9$s
           }
         }
         """
         .formatted(
-            match, rows, ifConditionHolds(input, match), emit(input, bufferedVariables(match)));
+            loop.matches,
+            loop.turn,
+            loop.load,
+            found,
+            passes,
+            pad,
+            loop.loaded,
+            ifConditionHolds(input),
+            emit(input, match));
   }
 
-  /** The turn after the last match pads the row with NULLs, if no match passed. */
-  private String outer(List<ExprCode> input, String match) {
-    String found = ctx.freshName("found");
-    String passes = ctx.freshName("passes");
-    List<ExprCode> padded =
-        Interop.list(join.genOneSideJoinVars(ctx, match, join.buffered(), true));
-    return """
-        for (boolean %3$s = false; %1$s != null || !%3$s; %1$s = %1$s == null ? null : %2$s.next()) {
-          boolean %4$s = %1$s == null;
-          if (%1$s != null) {
-            %5$s %4$s = true;
-          }
-          if (%4$s) {
-            %3$s = true;
-            %6$s
-          }
-        }
-        """
-        .formatted(match, rows, found, passes, ifConditionHolds(input, match), emit(input, padded));
-  }
-
-  private String existence(List<ExprCode> input, String match) {
+  private String existence(List<ExprCode> input, Loop loop) {
     String found = ctx.freshName("found");
     String search =
         """
-        boolean %3$s = false;
-        for (; %1$s != null && !%3$s; %1$s = %2$s.next()) {
-          %4$s %3$s = true;
+        boolean %4$s = false;
+        for (long %2$s = 0; %2$s < %1$s && !%4$s; %2$s++) {
+          %3$s
+          %5$s %4$s = true;
         }
         """
-            .formatted(match, rows, found, ifConditionHolds(input, match));
+            .formatted(loop.matches, loop.turn, loop.load, found, ifConditionHolds(input));
     if (join.joinType() instanceof ExistenceJoin) {
       ExprCode exists = ExprCode.forNonNullValue(JavaCode.variable(found, DataTypes.BooleanType));
       return search + emit(input, List.of(exists));
@@ -206,10 +249,18 @@ final class MergeJoinCode {
   }
 
   /** Code that ends in {@code if (…)}, or nothing if the join has no further condition. */
-  private String ifConditionHolds(List<ExprCode> input, String match) {
-    return join.getJoinCondition(
-            ctx, Interop.seq(input), join.streamed(), join.buffered(), Option.apply(match))
-        ._2();
+  private String ifConditionHolds(List<ExprCode> input) {
+    if (join.condition().isEmpty()) {
+      return "";
+    }
+    ExprCode holds =
+        Generated.over(
+                ctx,
+                List.of(join.condition().get()),
+                Generated.concat(streamedColumns, bufferedColumns),
+                Generated.concat(input, match))
+            .get(0);
+    return "%s\nif (!%s && %s)".formatted(holds.code(), holds.isNull(), holds.value());
   }
 
   private String emit(List<ExprCode> input, List<ExprCode> other) {
@@ -220,18 +271,5 @@ final class MergeJoinCode {
     return join.metricTerm(ctx, "numOutputRows")
         + ".add(1);\n"
         + Generated.consume(join, ctx, output);
-  }
-
-  private List<ExprCode> bufferedVariables(String row) {
-    return Interop.list(join.genOneSideJoinVars(ctx, row, join.buffered(), false));
-  }
-
-  private List<ExprCode> usedBy(List<Expression> expressions, List<ExprCode> variables) {
-    return IntStream.range(0, variables.size())
-        .filter(
-            i ->
-                expressions.stream().anyMatch(e -> e.references().contains(bufferedColumns.get(i))))
-        .mapToObj(variables::get)
-        .toList();
   }
 }

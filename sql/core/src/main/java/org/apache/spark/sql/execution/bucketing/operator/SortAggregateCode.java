@@ -10,6 +10,7 @@ import org.apache.spark.sql.catalyst.expressions.If;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
 import org.apache.spark.sql.catalyst.expressions.aggregate.DeclarativeAggregate;
+import org.apache.spark.sql.catalyst.expressions.aggregate.Partial$;
 import org.apache.spark.sql.catalyst.expressions.codegen.CodeGenerator;
 import org.apache.spark.sql.catalyst.expressions.codegen.CodegenContext;
 import org.apache.spark.sql.catalyst.expressions.codegen.ExprCode;
@@ -45,7 +46,11 @@ final class SortAggregateCode {
         initial.add(function.initialValues().apply(i));
         updates.add(each.filter().isEmpty() ? update : new If(each.filter().get(), update, column));
       }
-      results.add(function.evaluateExpression());
+      if (each.mode() instanceof Partial$) {
+        results.addAll(Interop.list(function.aggBufferAttributes()));
+      } else {
+        results.add(function.evaluateExpression());
+      }
     }
     this.keys = Generated.fields(ctx, Generated.types(keyColumns), "key");
     this.buffer = Generated.fields(ctx, Generated.types(bufferColumns), "buffer");
@@ -130,6 +135,6 @@ final class SortAggregateCode {
     code += Generated.evaluate(output) + aggregate.metricTerm(ctx, "numOutputRows") + ".add(1);\n";
     code += Generated.consume(aggregate, ctx, output);
     ctx.freshNamePrefix_$eq(prefix);
-    return Generated.function(ctx, "emitGroup", code);
+    return Generated.function(ctx, "emitGroup", "", code) + "();";
   }
 }

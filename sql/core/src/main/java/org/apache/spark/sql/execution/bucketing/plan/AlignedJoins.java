@@ -13,9 +13,6 @@ import org.apache.spark.sql.catalyst.expressions.Coalesce;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.IsNull;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
-import org.apache.spark.sql.catalyst.optimizer.BuildLeft$;
-import org.apache.spark.sql.catalyst.optimizer.BuildRight$;
-import org.apache.spark.sql.catalyst.optimizer.BuildSide;
 import org.apache.spark.sql.catalyst.plans.physical.ClusteredDistribution;
 import org.apache.spark.sql.catalyst.plans.physical.Distribution;
 import org.apache.spark.sql.catalyst.trees.TreeNodeTag;
@@ -29,7 +26,7 @@ import scala.collection.immutable.Seq;
 public final class AlignedJoins {
   private static final TreeNodeTag<Terms> TERMS = new TreeNodeTag<>("alignedJoin");
 
-  private record Terms(List<Distribution> distributions, BuildSide smaller) {}
+  private record Terms(List<Distribution> distributions, double sizeRatio) {}
 
   private AlignedJoins() {}
 
@@ -43,8 +40,9 @@ public final class AlignedJoins {
     return Interop.seq(join.getTagValue(TERMS).get().distributions);
   }
 
-  static BuildSide smallerSide(SparkPlan join) {
-    return join.getTagValue(TERMS).get().smaller;
+  /** The bytes of the left side over those of the right. */
+  static double sizeRatio(SparkPlan join) {
+    return join.getTagValue(TERMS).get().sizeRatio;
   }
 
   static SparkPlan of(SparkPlan join, List<SparkPlan> children, List<Placement> placements) {
@@ -58,7 +56,7 @@ public final class AlignedJoins {
         TERMS,
         new Terms(
             placements.stream().<Distribution>map(BucketDistribution::new).toList(),
-            left < right ? BuildLeft$.MODULE$ : BuildRight$.MODULE$));
+            (left + 1) / (right + 1)));
     return aligned;
   }
 

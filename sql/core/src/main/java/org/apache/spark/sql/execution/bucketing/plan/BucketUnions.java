@@ -48,7 +48,10 @@ final class BucketUnions {
     }
     StructType schema = new UnionExec(Interop.seq(branches)).schema();
     return new BucketUnionExec(
-        new RowLayout(schema, first.scheme(), keys, common), first.count(), Interop.seq(branches));
+        new RowLayout(schema, first.scheme(), keys, common),
+        first.count(),
+        Interop.seq(branches),
+        false);
   }
 
   private static List<Sorted> orderOf(SparkPlan branch) {

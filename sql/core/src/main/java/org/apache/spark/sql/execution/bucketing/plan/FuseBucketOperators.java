@@ -1,26 +1,35 @@
 package org.apache.spark.sql.execution.bucketing.plan;
 
+import java.util.ArrayList;
 import java.util.List;
 import org.apache.spark.sql.catalyst.bucketing.Interop;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.AttributeSet;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
+import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateMode;
 import org.apache.spark.sql.catalyst.expressions.aggregate.Complete$;
 import org.apache.spark.sql.catalyst.expressions.aggregate.Final$;
 import org.apache.spark.sql.catalyst.expressions.aggregate.Partial$;
+import org.apache.spark.sql.catalyst.expressions.aggregate.PartialMerge$;
 import org.apache.spark.sql.catalyst.optimizer.BuildLeft$;
 import org.apache.spark.sql.catalyst.optimizer.BuildRight$;
-import org.apache.spark.sql.catalyst.optimizer.BuildSide;
 import org.apache.spark.sql.catalyst.plans.FullOuter$;
 import org.apache.spark.sql.catalyst.plans.InnerLike;
 import org.apache.spark.sql.catalyst.plans.RightOuter$;
+import org.apache.spark.sql.execution.ProjectExec;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.aggregate.HashAggregateExec;
 import org.apache.spark.sql.execution.bucketing.layout.Trees;
+import org.apache.spark.sql.execution.bucketing.operator.BucketUnionExec;
 import org.apache.spark.sql.execution.bucketing.operator.FusedSortAggregateExec;
 import org.apache.spark.sql.execution.bucketing.operator.FusedSortMergeJoinExec;
+import org.apache.spark.sql.execution.bucketing.operator.PartialSortExec;
 import org.apache.spark.sql.execution.bucketing.scan.BucketedScanExec;
 import org.apache.spark.sql.execution.joins.SortMergeJoinExec;
+import scala.Option;
+import scala.collection.immutable.Seq;
 
 /**
  * Replaces the operators right above sorted buckets with ones that take their input from the scan's
@@ -37,6 +46,9 @@ public final class FuseBucketOperators {
   /** More would make a generated method too long for the JIT compiler. */
   private static final int MOST_FUNCTIONS = 16;
 
+  /** Going by the sizes of a join's sides. Shorter runs would not repay the extra step. */
+  private static final double LEAST_RUN_LENGTH = 2;
+
   private FuseBucketOperators() {}
 
   public static SparkPlan apply(SparkPlan plan) {
@@ -44,28 +56,36 @@ public final class FuseBucketOperators {
   }
 
   private static SparkPlan fuse(SparkPlan original) {
+    if (isSortedAggregate(original)) {
+      return Trees.inPlaceOf(original, fuseAggregate((HashAggregateExec) original))
+          .mapChildren(FuseBucketOperators::fuse);
+    }
     SparkPlan plan = original.mapChildren(FuseBucketOperators::fuse);
     if (plan instanceof SortMergeJoinExec join
         && AlignedJoins.isAligned(join)
         && !(join.joinType() instanceof FullOuter$)) {
       return Trees.inPlaceOf(join, fuseJoin(join));
-    } else if (isSortedAggregate(plan)) {
-      return Trees.inPlaceOf(plan, fuseAggregate((HashAggregateExec) plan));
+    } else if (plan instanceof HashAggregateExec partial && groupsByMatch(partial)) {
+      return Trees.inPlaceOf(plan, aggregateRunsFirst(partial));
+    } else if (plan instanceof BucketUnionExec || plan instanceof PartialSortExec) {
+      return BatchInputs.keepBatches(plan);
     }
     return plan;
   }
 
   private static SparkPlan fuseJoin(SortMergeJoinExec join) {
-    BuildSide buffered =
-        join.joinType() instanceof RightOuter$ ? BuildLeft$.MODULE$ : BuildRight$.MODULE$;
+    boolean buffersLeft =
+        join.joinType() instanceof InnerLike
+            ? AlignedJoins.sizeRatio(join) < 1
+            : join.joinType() instanceof RightOuter$;
     return new FusedSortMergeJoinExec(
         join.leftKeys(),
         join.rightKeys(),
         join.joinType(),
-        join.joinType() instanceof InnerLike ? AlignedJoins.smallerSide(join) : buffered,
+        buffersLeft ? BuildLeft$.MODULE$ : BuildRight$.MODULE$,
         join.condition(),
-        join.left(),
-        join.right());
+        buffersLeft ? BatchInputs.of(join.left()).orElse(join.left()) : join.left(),
+        buffersLeft ? join.right() : BatchInputs.of(join.right()).orElse(join.right()));
   }
 
   /** Whether this is a final aggregate right above its partial one, whose groups come in turn. */
@@ -73,39 +93,89 @@ public final class FuseBucketOperators {
     if (!(plan instanceof HashAggregateExec last
         && last.child() instanceof HashAggregateExec first
         && last.requiredChildDistributionExpressions().isDefined()
-        && first.requiredChildDistributionExpressions().isEmpty()
+        && isFusiblePartial(first)
         && first.groupingExpressions().equals(last.groupingExpressions())
-        && first.aggregateExpressions().size() <= MOST_FUNCTIONS
-        && first.aggregateExpressions().forall(each -> each.mode() instanceof Partial$)
-        && last.aggregateExpressions().forall(each -> each.mode() instanceof Final$)
-        && first.supportCodegen()
-        && !first.isStreaming())) {
+        && last.aggregateExpressions().forall(each -> each.mode() instanceof Final$))) {
       return false;
     }
-    List<Expression> keys =
-        Interop.list(first.groupingExpressions()).stream().map(Expression.class::cast).toList();
-    return keys.stream().allMatch(key -> key instanceof Attribute)
-        && Orders.groups(first.child(), keys)
-        && Orders.isFedByBuckets(first.child());
+    return Orders.groups(first.child(), keys(first)) && Orders.isFedByBuckets(first.child());
+  }
+
+  private static boolean isFusiblePartial(HashAggregateExec aggregate) {
+    return aggregate.requiredChildDistributionExpressions().isEmpty()
+        && aggregate.aggregateExpressions().size() <= MOST_FUNCTIONS
+        && aggregate
+            .aggregateExpressions()
+            .forall(each -> each.mode() instanceof Partial$ && !each.isDistinct())
+        && aggregate.groupingExpressions().nonEmpty()
+        && keys(aggregate).stream().allMatch(key -> key instanceof Attribute)
+        && aggregate.supportCodegen()
+        && !aggregate.isStreaming();
+  }
+
+  private static List<Expression> keys(HashAggregateExec aggregate) {
+    return Interop.list(aggregate.groupingExpressions()).stream()
+        .map(Expression.class::cast)
+        .toList();
+  }
+
+  /**
+   * Whether the keys come from a join's buffered row, which several streamed rows in turn share.
+   */
+  private static boolean groupsByMatch(HashAggregateExec partial) {
+    SparkPlan input =
+        partial.child() instanceof ProjectExec project ? project.child() : partial.child();
+    if (!(input instanceof FusedSortMergeJoinExec join && isFusiblePartial(partial))) {
+      return false;
+    }
+    double ratio = AlignedJoins.sizeRatio(join);
+    AttributeSet keys = AttributeSet.apply(Interop.seq(keys(partial)));
+    return (join.buffers() instanceof BuildLeft$ ? 1 / ratio : ratio) >= LEAST_RUN_LENGTH
+        && keys.subsetOf(join.buffered().outputSet());
+  }
+
+  private static SparkPlan aggregateRunsFirst(HashAggregateExec partial) {
+    SparkPlan runs =
+        new FusedSortAggregateExec(
+            Option.empty(),
+            partial.groupingExpressions(),
+            partial.aggregateExpressions(),
+            Interop.seq(
+                Interop.list(partial.resultExpressions()).stream()
+                    .skip(keys(partial).size())
+                    .map(NamedExpression::toAttribute)
+                    .toList()),
+            partial.resultExpressions(),
+            partial.child());
+    return new HashAggregateExec(
+        Option.empty(),
+        false,
+        Option.empty(),
+        partial.groupingExpressions(),
+        inMode(partial, PartialMerge$.MODULE$),
+        partial.aggregateAttributes(),
+        keys(partial).size(),
+        partial.resultExpressions(),
+        runs);
+  }
+
+  /** A FILTER clause applies to input rows, and so not when buffers are merged. */
+  private static Seq<AggregateExpression> inMode(HashAggregateExec partial, AggregateMode mode) {
+    List<AggregateExpression> functions = new ArrayList<>();
+    for (AggregateExpression each : Interop.list(partial.aggregateExpressions())) {
+      Option<Expression> filter = mode instanceof PartialMerge$ ? Option.empty() : each.filter();
+      functions.add(each.copy(each.aggregateFunction(), mode, false, filter, each.resultId()));
+    }
+    return Interop.seq(functions);
   }
 
   /** The partial aggregate's functions are the ones that still have their FILTER clauses. */
   private static SparkPlan fuseAggregate(HashAggregateExec last) {
     HashAggregateExec first = (HashAggregateExec) last.child();
-    List<AggregateExpression> complete =
-        Interop.list(first.aggregateExpressions()).stream()
-            .map(
-                each ->
-                    each.copy(
-                        each.aggregateFunction(),
-                        Complete$.MODULE$,
-                        each.isDistinct(),
-                        each.filter(),
-                        each.resultId()))
-            .toList();
     return new FusedSortAggregateExec(
+        last.requiredChildDistributionExpressions(),
         last.groupingExpressions(),
-        Interop.seq(complete),
+        inMode(first, Complete$.MODULE$),
         last.aggregateAttributes(),
         last.resultExpressions(),
         first.child());

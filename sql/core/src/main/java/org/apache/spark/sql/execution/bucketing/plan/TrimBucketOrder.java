@@ -77,7 +77,7 @@ public final class TrimBucketOrder extends Rule<SparkPlan> {
     return Trees.inPlaceOf(
         union,
         new BucketUnionExec(
-            union.layout().withOrderPrefix(length), union.count(), Interop.seq(branches)));
+            union.layout().withOrderPrefix(length), union.count(), Interop.seq(branches), false));
   }
 
   private static SparkPlan trimSort(SortExec sort) {
@@ -87,7 +87,7 @@ public final class TrimBucketOrder extends Rule<SparkPlan> {
         && sorted < sort.sortOrder().size()
         && !sort.global()
         && Orders.isFedByBuckets(child)) {
-      return Trees.inPlaceOf(sort, new PartialSortExec(sort.sortOrder(), sorted, child));
+      return Trees.inPlaceOf(sort, new PartialSortExec(sort.sortOrder(), sorted, child, false));
     }
     return Trees.withChildren(sort, List.of(child));
   }

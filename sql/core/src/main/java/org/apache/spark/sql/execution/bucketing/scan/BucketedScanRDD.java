@@ -77,7 +77,7 @@ final class BucketedScanRDD<T> extends RDD<T> {
     Iterator<T> all =
         layout.order().isEmpty() || task.inputs().size() <= 1
             ? Iterators.concat(files)
-            : flow.merge(Lists.newArrayList(files), layout);
+            : flow.merge(Lists.newArrayList(Iterators.transform(files, flow::detach)), layout);
     if (!task.inputs().stream().allMatch(BucketTask.Input::proven)) {
       unread.add(all);
     }

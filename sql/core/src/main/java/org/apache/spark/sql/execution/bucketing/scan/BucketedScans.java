@@ -15,7 +15,6 @@ import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.bucketing.Interop;
 import org.apache.spark.sql.catalyst.expressions.And;
 import org.apache.spark.sql.catalyst.expressions.Expression;
-import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.sql.classic.SparkSession;
@@ -86,8 +85,9 @@ final class BucketedScans {
             : aligned(new Flow.Rows()).toJavaRDD();
     RowLayout layout = read.layout();
     if (!read.stray().isEmpty()) {
-      List<SortOrder> order = layout.ordering(layout.columns());
-      rows = new MergedRDD(List.of(rows.rdd(), strayRows()), order, read.count()).toJavaRDD();
+      rows =
+          new MergedRDD<>(List.of(rows.rdd(), strayRows()), new Flow.Rows(), layout, read.count())
+              .toJavaRDD();
     }
     SQLMetric counter = scan.longMetric("numOutputRows");
     return rows.mapPartitions(input -> asUnsafeRows(input, layout.schema(), counter)).rdd();

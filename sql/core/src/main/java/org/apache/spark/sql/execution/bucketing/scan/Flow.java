@@ -10,12 +10,16 @@ import org.apache.spark.sql.execution.bucketing.layout.RowLayout;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 
 /** Filtering and merging, for readers that give rows and for those that give batches. */
-interface Flow<T> extends Serializable {
+public interface Flow<T> extends Serializable {
   Class<T> type();
 
   Iterator<T> filter(Iterator<T> input, Predicate<InternalRow> keep, RowLayout layout);
 
+  /** Merges inputs that are sorted by the layout, none of which overwrites another's rows. */
   Iterator<T> merge(List<Iterator<T>> inputs, RowLayout layout);
+
+  /** For the files of one reader, which may share a row between them. */
+  Iterator<T> detach(Iterator<T> input);
 
   /** One row at a time. */
   record Rows() implements Flow<InternalRow> {
@@ -30,12 +34,14 @@ interface Flow<T> extends Serializable {
       return Iterators.filter(input, keep::test);
     }
 
-    /** Some formats' readers share one row between all the files of a task. */
     @Override
     public Iterator<InternalRow> merge(List<Iterator<InternalRow>> inputs, RowLayout layout) {
-      return new RowMerge(
-          inputs.stream().map(input -> Iterators.transform(input, InternalRow::copy)).toList(),
-          new MergeKey(layout.ordering(layout.columns())));
+      return new RowMerge(inputs, new MergeKey(layout.ordering(layout.columns())));
+    }
+
+    @Override
+    public Iterator<InternalRow> detach(Iterator<InternalRow> input) {
+      return Iterators.transform(input, InternalRow::copy);
     }
   }
 
@@ -50,24 +56,18 @@ interface Flow<T> extends Serializable {
     public Iterator<ColumnarBatch> filter(
         Iterator<ColumnarBatch> input, Predicate<InternalRow> keep, RowLayout layout) {
       GatheredBatch kept = new GatheredBatch(layout.schema(), 1);
-      return Iterators.transform(
-          input,
-          batch -> {
-            kept.clear(batch.numRows());
-            kept.setSource(0, batch);
-            for (int row = 0; row < batch.numRows(); row++) {
-              if (keep.test(batch.getRow(row))) {
-                kept.add(0, row);
-              }
-            }
-            return kept.size() == batch.numRows() ? batch : kept.finish();
-          });
+      return Iterators.transform(input, batch -> kept.keep(batch, keep));
     }
 
     @Override
     public Iterator<ColumnarBatch> merge(List<Iterator<ColumnarBatch>> inputs, RowLayout layout) {
       return new BatchMerge(
           inputs, layout.schema(), new MergeKey(layout.ordering(layout.columns())));
+    }
+
+    @Override
+    public Iterator<ColumnarBatch> detach(Iterator<ColumnarBatch> input) {
+      return input;
     }
   }
 }

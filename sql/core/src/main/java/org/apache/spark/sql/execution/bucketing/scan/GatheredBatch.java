@@ -1,26 +1,28 @@
 package org.apache.spark.sql.execution.bucketing.scan;
 
 import java.util.Arrays;
+import java.util.function.Predicate;
+import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.vectorized.ColumnVector;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 
 /** A batch made of chosen rows of other batches, valid for as long as those are. */
-final class GatheredBatch {
+public final class GatheredBatch {
   private final GatheredVector[] columns;
   private final ColumnarBatch batch;
   private int[] sourceOf = new int[0];
   private int[] rowOf = new int[0];
   private int size;
 
-  GatheredBatch(StructType schema, int sources) {
+  public GatheredBatch(StructType schema, int sources) {
     columns = new GatheredVector[schema.length()];
     Arrays.setAll(
         columns, i -> new GatheredVector(schema.apply(i).dataType(), new ColumnVector[sources]));
     batch = new ColumnarBatch(columns);
   }
 
-  void setSource(int source, ColumnarBatch rows) {
+  public void setSource(int source, ColumnarBatch rows) {
     for (int i = 0; i < columns.length; i++) {
       columns[i].setSource(source, rows.column(i));
     }
@@ -33,8 +35,20 @@ final class GatheredBatch {
     }
   }
 
+  /** The rows of a single source that pass a test: that very batch, if all do. */
+  ColumnarBatch keep(ColumnarBatch source, Predicate<InternalRow> test) {
+    clear(source.numRows());
+    setSource(0, source);
+    for (int row = 0; row < source.numRows(); row++) {
+      if (test.test(source.getRow(row))) {
+        add(0, row);
+      }
+    }
+    return size == source.numRows() ? source : finish();
+  }
+
   /** Starts a batch of up to so many rows. */
-  void clear(int capacity) {
+  public void clear(int capacity) {
     size = 0;
     if (capacity > rowOf.length) {
       sourceOf = new int[capacity];
@@ -42,7 +56,7 @@ final class GatheredBatch {
     }
   }
 
-  void add(int source, int row) {
+  public void add(int source, int row) {
     sourceOf[size] = source;
     rowOf[size++] = row;
   }
@@ -51,7 +65,7 @@ final class GatheredBatch {
     return size;
   }
 
-  ColumnarBatch finish() {
+  public ColumnarBatch finish() {
     for (GatheredVector column : columns) {
       column.select(sourceOf, rowOf, size);
     }

@@ -21,7 +21,7 @@ import org.apache.spark.sql.vectorized.ColumnarBatch;
 import org.apache.spark.unsafe.types.UTF8String;
 
 /** The order of a merge, with a long for each row that decides most comparisons on its own. */
-public final class MergeKey {
+final class MergeKey {
   private final BaseOrdering ordering;
   private final int ordinal;
   private final Kind kind;
@@ -37,7 +37,7 @@ public final class MergeKey {
   }
 
   /** The order must be on bound columns. */
-  public MergeKey(List<SortOrder> order) {
+  MergeKey(List<SortOrder> order) {
     SortOrder first = order.get(0);
     ordering = RowOrdering.create(Interop.seq(order), Interop.emptySeq());
     ordinal = ((BoundReference) first.child()).ordinal();

@@ -10,35 +10,36 @@ import org.apache.spark.OneToOneDependency;
 import org.apache.spark.Partition;
 import org.apache.spark.TaskContext;
 import org.apache.spark.rdd.RDD;
-import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.bucketing.Interop;
-import org.apache.spark.sql.catalyst.expressions.SortOrder;
+import org.apache.spark.sql.execution.bucketing.layout.RowLayout;
 import scala.jdk.javaapi.CollectionConverters;
 import scala.reflect.ClassTag$;
 
 /** Partition i holds partition i of every parent: merged if there is an order, or else in turn. */
-public final class MergedRDD extends RDD<InternalRow> {
+public final class MergedRDD<T> extends RDD<T> {
   private static final long serialVersionUID = 1;
 
-  private final List<RDD<InternalRow>> parents;
-  private final List<SortOrder> order;
+  private final List<RDD<T>> parents;
+  private final Flow<T> flow;
+  private final RowLayout layout;
   private final int count;
 
   private record Parts(int index, List<Partition> ofParents) implements Partition {}
 
-  /** The order must be on bound columns. A parent has {@code count} partitions, or none. */
-  public MergedRDD(List<RDD<InternalRow>> parents, List<SortOrder> order, int count) {
+  /** A parent has {@code count} partitions, or none. */
+  public MergedRDD(List<RDD<T>> parents, Flow<T> flow, RowLayout layout, int count) {
     super(
         parents.get(0).sparkContext(),
         Interop.seq(
             withRows(parents).stream().<Dependency<?>>map(OneToOneDependency::new).toList()),
-        ClassTag$.MODULE$.apply(InternalRow.class));
+        ClassTag$.MODULE$.apply(flow.type()));
     this.parents = withRows(parents);
-    this.order = List.copyOf(order);
+    this.flow = flow;
+    this.layout = layout;
     this.count = count;
   }
 
-  private static List<RDD<InternalRow>> withRows(List<RDD<InternalRow>> parents) {
+  private static <T> List<RDD<T>> withRows(List<RDD<T>> parents) {
     return parents.stream().filter(parent -> parent.getNumPartitions() > 0).toList();
   }
 
@@ -53,15 +54,15 @@ public final class MergedRDD extends RDD<InternalRow> {
   }
 
   @Override
-  public scala.collection.Iterator<InternalRow> compute(Partition split, TaskContext context) {
+  public scala.collection.Iterator<T> compute(Partition split, TaskContext context) {
     List<Partition> parts = ((Parts) split).ofParents;
-    Iterator<Iterator<InternalRow>> inputs =
+    Iterator<Iterator<T>> inputs =
         Iterators.transform(
             IntStream.range(0, parts.size()).iterator(),
             i -> CollectionConverters.asJava(parents.get(i).iterator(parts.get(i), context)));
     return CollectionConverters.asScala(
-        order.isEmpty() || parts.size() <= 1
+        layout.order().isEmpty() || parts.size() <= 1
             ? Iterators.concat(inputs)
-            : new RowMerge(Lists.newArrayList(inputs), new MergeKey(order)));
+            : flow.merge(Lists.newArrayList(inputs), layout));
   }
 }

@@ -8,14 +8,14 @@ import org.apache.spark.sql.catalyst.InternalRow;
 import org.jspecify.annotations.Nullable;
 
 /** Merges sorted rows. A source is advanced only after its row has been used, so none is copied. */
-public final class RowMerge extends AbstractIterator<InternalRow> {
+final class RowMerge extends AbstractIterator<InternalRow> {
   private final List<Iterator<InternalRow>> sources;
   private final MergeKey key;
   private final InternalRow[] rows;
   private final LoserTree tree;
   private boolean started;
 
-  public RowMerge(List<Iterator<InternalRow>> sources, MergeKey key) {
+  RowMerge(List<Iterator<InternalRow>> sources, MergeKey key) {
     this.sources = sources;
     this.key = key;
     this.rows = new InternalRow[sources.size()];

@@ -9,14 +9,21 @@ import org.apache.spark.sql.catalyst.expressions.{Attribute, SortOrder}
 import org.apache.spark.sql.catalyst.plans.physical.{Distribution, Partitioning}
 import org.apache.spark.sql.execution.{SparkPlan, UnionExec}
 import org.apache.spark.sql.execution.bucketing.layout.RowLayout
-import org.apache.spark.sql.execution.bucketing.scan.MergedRDD
+import org.apache.spark.sql.execution.bucketing.scan.{Flow, MergedRDD}
+import org.apache.spark.sql.vectorized.ColumnarBatch
 
 /**
  * A union whose bucket i is made of bucket i of every branch. It requires the buckets of each, so
  * that adaptive execution cannot coalesce, split or locally read one branch alone.
  */
-case class BucketUnionExec(layout: RowLayout, count: Int, children: Seq[SparkPlan])
+case class BucketUnionExec(
+    layout: RowLayout,
+    count: Int,
+    children: Seq[SparkPlan],
+    batched: Boolean)
     extends SparkPlan {
+
+  override def supportsColumnar: Boolean = batched
 
   override lazy val output: Seq[Attribute] = UnionExec(children).output
 
@@ -34,7 +41,10 @@ case class BucketUnionExec(layout: RowLayout, count: Int, children: Seq[SparkPla
   override protected def stringArgs: Iterator[Any] = Iterator(outputPartitioning, outputOrdering)
 
   override protected def doExecute(): RDD[InternalRow] =
-    new MergedRDD(children.map(_.execute()).asJava, layout.ordering(layout.columns), count)
+    new MergedRDD(children.map(_.execute()).asJava, new Flow.Rows, layout, count)
+
+  override protected def doExecuteColumnar(): RDD[ColumnarBatch] =
+    new MergedRDD(children.map(_.executeColumnar()).asJava, new Flow.Batches, layout, count)
 
   override protected def withNewChildrenInternal(branches: IndexedSeq[SparkPlan]): SparkPlan =
     copy(children = branches)

@@ -10,8 +10,12 @@ import org.apache.spark.sql.execution.{CodegenSupport, SparkPlan}
 import org.apache.spark.sql.execution.aggregate.{BaseAggregateExec, SortAggregateExec}
 import org.apache.spark.sql.execution.metric.SQLMetric
 
-/** A whole aggregate, in one pass and constant memory, over groups that come one after another. */
+/**
+ * Aggregates each run of equal keys, in one pass and constant memory. That is the whole aggregate
+ * where groups come one after another, and otherwise a partial one that spares hash lookups.
+ */
 case class FusedSortAggregateExec(
+    requiredChildDistributionExpressions: Option[Seq[Expression]],
     groupingExpressions: Seq[NamedExpression],
     aggregateExpressions: Seq[AggregateExpression],
     aggregateAttributes: Seq[Attribute],
@@ -28,9 +32,6 @@ case class FusedSortAggregateExec(
   override def isStreaming: Boolean = false
   override def numShufflePartitions: Option[Int] = None
   override def initialInputBufferOffset: Int = 0
-
-  override def requiredChildDistributionExpressions: Option[Seq[Expression]] =
-    Some(groupingExpressions)
 
   override def allAttributes: AttributeSeq =
     child.output ++ aggregateBufferAttributes ++ aggregateAttributes

@@ -3,11 +3,11 @@ package org.apache.spark.sql.execution.bucketing.operator
 import org.apache.spark.rdd.RDD
 import org.apache.spark.sql.catalyst.InternalRow
 import org.apache.spark.sql.catalyst.bucketing.Interop
-import org.apache.spark.sql.catalyst.expressions.{Expression, SortOrder}
+import org.apache.spark.sql.catalyst.expressions.{AttributeSet, Expression, SortOrder}
 import org.apache.spark.sql.catalyst.expressions.codegen.{CodegenContext, ExprCode}
 import org.apache.spark.sql.catalyst.optimizer.{BuildLeft, BuildSide}
-import org.apache.spark.sql.catalyst.plans.JoinType
-import org.apache.spark.sql.execution.{CodegenSupport, SparkPlan}
+import org.apache.spark.sql.catalyst.plans.{JoinType, LeftExistence}
+import org.apache.spark.sql.execution.{CodegenSupport, ColumnarToRowExec, ProjectExec, SparkPlan}
 import org.apache.spark.sql.execution.joins.{ShuffledJoin, SortMergeJoinExec}
 import org.apache.spark.sql.execution.metric.SQLMetric
 
@@ -23,7 +23,10 @@ case class FusedSortMergeJoinExec(
     extends ShuffledJoin {
 
   @transient private lazy val stock: SortMergeJoinExec =
-    SortMergeJoinExec(leftKeys, rightKeys, joinType, condition, left, right)
+    SortMergeJoinExec(leftKeys, rightKeys, joinType, condition, asRows(left), asRows(right))
+
+  private def asRows(side: SparkPlan): SparkPlan =
+    if (side.supportsColumnar) ColumnarToRowExec(side) else side
 
   @transient private var code: MergeJoinCode = _
 
@@ -31,6 +34,14 @@ case class FusedSortMergeJoinExec(
   def buffered: SparkPlan = if (buffers == BuildLeft) left else right
   def streamedKeys: Seq[Expression] = if (buffers == BuildLeft) rightKeys else leftKeys
   def bufferedKeys: Seq[Expression] = if (buffers == BuildLeft) leftKeys else rightKeys
+
+  val buffersBatches: Boolean = buffered.supportsColumnar
+
+  def bufferedColumnsInUse: AttributeSet = (parent, joinType) match {
+    case (_, LeftExistence(_)) => AttributeSet(condition)
+    case (project: ProjectExec, _) => AttributeSet(condition) ++ project.references
+    case _ => buffered.outputSet
+  }
 
   def mapSides(ofStreamed: SparkPlan => SparkPlan, ofBuffered: SparkPlan => SparkPlan): SparkPlan =
     withNewChildren(
@@ -46,7 +57,9 @@ case class FusedSortMergeJoinExec(
   override def inputRDDs(): Seq[RDD[InternalRow]] = {
     val inputs = streamed.asInstanceOf[CodegenSupport].inputRDDs()
     val join = id
-    inputs.head.zipPartitions(buffered.execute())(new SideInput(_, _, join)) +: inputs.tail
+    val side = if (buffersBatches) buffered.executeColumnar() else buffered.execute()
+    val carried = side.asInstanceOf[RDD[AnyRef]]
+    inputs.head.zipPartitions(carried)(new SideInput(_, _, join)) +: inputs.tail
   }
 
   override protected def doProduce(ctx: CodegenContext): String = {

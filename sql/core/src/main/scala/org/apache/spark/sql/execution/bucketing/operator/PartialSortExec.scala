@@ -8,21 +8,38 @@ import org.apache.spark.sql.catalyst.expressions.{Attribute, SortOrder}
 import org.apache.spark.sql.catalyst.plans.physical.Partitioning
 import org.apache.spark.sql.execution.{SparkPlan, UnaryExecNode}
 import org.apache.spark.sql.execution.metric.{SQLMetric, SQLMetrics}
+import org.apache.spark.sql.vectorized.ColumnarBatch
 
 /** Sorts each partition of an input that is already sorted by the first `sorted` columns. */
-case class PartialSortExec(sortOrder: Seq[SortOrder], sorted: Int, child: SparkPlan)
+case class PartialSortExec(
+    sortOrder: Seq[SortOrder],
+    sorted: Int,
+    child: SparkPlan,
+    batched: Boolean)
     extends UnaryExecNode {
 
   override lazy val metrics: Map[String, SQLMetric] =
     Map("spillSize" -> SQLMetrics.createSizeMetric(sparkContext, "spill size"))
 
+  override def supportsColumnar: Boolean = batched
   override def output: Seq[Attribute] = child.output
   override def outputPartitioning: Partitioning = child.outputPartitioning
   override def outputOrdering: Seq[SortOrder] = sortOrder
   override def requiredChildOrdering: Seq[Seq[SortOrder]] = Seq(sortOrder.take(sorted))
 
-  override protected def doExecute(): RDD[InternalRow] =
-    child.execute().mapPartitionsInternal(rows => new RunSorter(this, rows).asScala)
+  override protected def doExecute(): RDD[InternalRow] = {
+    val spillSize = longMetric("spillSize")
+    child
+      .execute()
+      .mapPartitionsInternal(rows => new RunSorter(this, rows.asJava, spillSize).asScala)
+  }
+
+  override protected def doExecuteColumnar(): RDD[ColumnarBatch] = {
+    val spillSize = longMetric("spillSize")
+    child.executeColumnar().mapPartitionsInternal { batches =>
+      new BatchRunSorter(this, batches.asJava, spillSize).asScala
+    }
+  }
 
   override protected def withNewChildInternal(newChild: SparkPlan): PartialSortExec =
     copy(child = newChild)

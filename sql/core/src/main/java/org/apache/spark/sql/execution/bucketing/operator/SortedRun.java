@@ -1,0 +1,126 @@
+package org.apache.spark.sql.execution.bucketing.operator;
+
+import java.io.IOException;
+import java.util.Iterator;
+import java.util.function.IntBinaryOperator;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import org.apache.spark.TaskContext;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.bucketing.BucketError;
+import org.apache.spark.sql.catalyst.bucketing.Interop;
+import org.apache.spark.sql.catalyst.expressions.BaseOrdering;
+import org.apache.spark.sql.catalyst.expressions.RowOrdering;
+import org.apache.spark.sql.catalyst.expressions.SortOrder;
+import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
+import org.apache.spark.sql.execution.SortExec;
+import org.apache.spark.sql.execution.UnsafeExternalRowSorter;
+import org.apache.spark.sql.execution.metric.SQLMetric;
+import org.jspecify.annotations.Nullable;
+import scala.collection.immutable.Seq;
+
+/**
+ * Collects the rows of one run of equal prefix, and gives them back sorted by the other columns. A
+ * short run is sorted in place; a long one goes to Spark's external sorter, which spills.
+ */
+final class SortedRun {
+  private static final long SHORT_RUN_BYTES = 256 << 10;
+  private static final int INSERTION_SORT_ROWS = 16;
+
+  private final BaseOrdering prefix;
+  private final BaseOrdering suffix;
+  private final Supplier<UnsafeExternalRowSorter> sorters;
+  private final SQLMetric spillSize;
+  private final RowArena rows;
+  private final UnsafeRow other;
+  private int[] order = new int[0];
+  private int position;
+  private long spilledBefore;
+  private @Nullable UnsafeExternalRowSorter sorter;
+  private scala.collection.@Nullable Iterator<InternalRow> longRun;
+
+  SortedRun(PartialSortExec sort, SQLMetric spillSize) {
+    Seq<SortOrder> rest =
+        Interop.seq(Interop.list(sort.sortOrder()).subList(sort.sorted(), sort.sortOrder().size()));
+    this.prefix = RowOrdering.create(sort.requiredChildOrdering().head(), sort.output());
+    this.suffix = RowOrdering.create(rest, sort.output());
+    this.sorters = () -> new SortExec(rest, false, sort.child(), 0).createSorter();
+    this.spillSize = spillSize;
+    this.rows = new RowArena(sort.output().size());
+    this.other = new UnsafeRow(sort.output().size());
+  }
+
+  boolean samePrefix(InternalRow a, InternalRow b) {
+    return prefix.compare(a, b) == 0;
+  }
+
+  void start(UnsafeRow first) {
+    rows.clear();
+    rows.add(first);
+  }
+
+  boolean isContinuedBy(InternalRow row) {
+    return samePrefix(rows.get(0), row);
+  }
+
+  void add(UnsafeRow row) {
+    if (sorter == null && rows.bytes() <= SHORT_RUN_BYTES) {
+      rows.add(row);
+      return;
+    }
+    try {
+      if (sorter == null) {
+        spilledBefore = TaskContext.get().taskMetrics().memoryBytesSpilled();
+        sorter = sorters.get();
+        for (int i = 0; i < rows.size(); i++) {
+          sorter.insertRow(rows.get(i));
+        }
+      }
+      sorter.insertRow(row);
+    } catch (IOException e) {
+      throw BucketError.unchecked(e);
+    }
+  }
+
+  void sort() {
+    if (sorter == null) {
+      order = rows.size() > order.length ? new int[2 * rows.size()] : order;
+      sort(order, 0, rows.size(), (a, b) -> suffix.compare(rows.get(a), rows.point(other, b)));
+      position = 0;
+      return;
+    }
+    try {
+      longRun = sorter.sort();
+    } catch (IOException e) {
+      throw BucketError.unchecked(e);
+    }
+    spillSize.add(TaskContext.get().taskMetrics().memoryBytesSpilled() - spilledBefore);
+    sorter = null;
+    rows.clear();
+  }
+
+  /** The next row of the sorted run; null at its end. */
+  @Nullable InternalRow next() {
+    if (position < rows.size()) {
+      return rows.get(order[position++]);
+    }
+    return longRun != null && longRun.hasNext() ? longRun.next() : null;
+  }
+
+  /** Fills a range of the array with its own indexes, sorted by the rows that they stand for. */
+  static void sort(int[] order, int from, int to, IntBinaryOperator compare) {
+    if (to - from > INSERTION_SORT_ROWS) {
+      int[] sorted =
+          IntStream.range(from, to).boxed().sorted(compare::applyAsInt).mapToInt(i -> i).toArray();
+      System.arraycopy(sorted, 0, order, from, sorted.length);
+      return;
+    }
+    for (int row = from; row < to; row++) {
+      int slot = row;
+      for (; slot > from && compare.applyAsInt(order[slot - 1], row) > 0; slot--) {
+        order[slot] = order[slot - 1];
+      }
+      order[slot] = row;
+    }
+  }
+}
