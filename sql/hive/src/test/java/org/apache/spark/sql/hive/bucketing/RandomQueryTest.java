@@ -8,6 +8,8 @@ import java.util.Random;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.TestFactory;
 
@@ -40,9 +42,15 @@ class RandomQueryTest {
     db.twin.conf().set("spark.sql.adaptive.enabled", false);
     db.twin.conf().set("spark.sql.codegen.wholeStage", false);
     db.twin.conf().set("spark.sql.shuffle.partitions", 1);
-    db.twin.conf().set("spark.sql.files.minPartitionNum", 1);
+    db.twin.conf().set("spark.sql.leafNodeDefaultParallelism", 1);
+    db.twin.conf().set("spark.sql.codegen.factoryMode", "NO_CODEGEN");
     RandomTables tables = new RandomTables(db, random);
-    TABLES.forEach(tables::create);
+    for (String table : TABLES) {
+      tables.create(table);
+      // From memory the twins answer in a fraction of the time.
+      Dataset<Row> twin = db.twin.table(table);
+      db.twin.createDataFrame(twin.collectAsList(), twin.schema()).createOrReplaceTempView(table);
+    }
     RandomQueries generator = new RandomQueries(tables, TABLES, random);
     for (int i = 0; i < QUERIES; i++) {
       Map<String, String> settings = generator.settings();
