@@ -76,6 +76,12 @@ class ScanTest {
   }
 
   @Test
+  void aggregatesOneBucketInPlace() {
+    DB.create("whole", 1, "STORED AS ORC", "true");
+    DB.query("SELECT sum(k + v), count(*) FROM whole WHERE k IS NOT NULL").shuffles(0);
+  }
+
+  @Test
   void namesTheRightInputFile() {
     DB.query(
             "SELECT d, file FROM (SELECT *, regexp_extract(input_file_name(), 'd=.', 0) AS file FROM daily) a JOIN one b ON a.k = b.k")

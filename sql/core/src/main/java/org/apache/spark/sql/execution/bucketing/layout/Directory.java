@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.IntPredicate;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.apache.spark.brigade.BucketFileName;
 import org.apache.spark.brigade.BucketHash;
 import org.apache.spark.brigade.BucketLayout;
@@ -18,9 +19,11 @@ import org.apache.spark.sql.catalyst.bucketing.KeyTypes;
 import org.apache.spark.sql.execution.datasources.FileFormat;
 import org.apache.spark.sql.execution.datasources.FileStatusWithMetadata;
 import org.apache.spark.sql.execution.datasources.PartitionDirectory;
+import org.apache.spark.sql.execution.datasources.json.JsonFileFormat;
 import org.apache.spark.sql.execution.datasources.orc.OrcFileFormat;
 import org.apache.spark.sql.execution.datasources.parquet.ParquetFileFormat;
 import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.IntegralType;
 import org.apache.spark.sql.types.StructType;
 import scala.collection.immutable.Seq;
 
@@ -74,7 +77,7 @@ public record Directory(
     List<SortColumn> order =
         label.order().stream().takeWhile(sort -> LayoutColumns.has(schema, sort.column())).toList();
     BucketLayout layout = new BucketLayout(label.hash(), label.keys(), label.count(), order);
-    boolean lossless = format instanceof ParquetFileFormat || format instanceof OrcFileFormat;
+    boolean lossless = keepsValues(format, layout, schema);
     String proof = WriteId.proof(label, ZoneId.systemDefault());
     List<DataFile> files = new ArrayList<>();
     for (FileStatusWithMetadata file : Interop.list(listed.files())) {
@@ -91,6 +94,16 @@ public record Directory(
     }
     return new Directory(
         name, listed, Optional.of(label), Optional.of(layout), files, Optional.empty());
+  }
+
+  /** Whether the layout's columns are read back as they were written, whatever the options. */
+  private static boolean keepsValues(FileFormat format, BucketLayout layout, StructType schema) {
+    if (format instanceof JsonFileFormat) {
+      return Stream.concat(layout.keyNames().stream(), layout.sortNames().stream())
+          .map(name -> LayoutColumns.field(schema, name).orElseThrow().dataType())
+          .allMatch(type -> type instanceof IntegralType);
+    }
+    return format instanceof ParquetFileFormat || format instanceof OrcFileFormat;
   }
 
   private static Directory unbucketed(

@@ -1,7 +1,6 @@
 package org.apache.spark.sql.execution.bucketing.operator;
 
 import java.io.IOException;
-import java.util.Iterator;
 import java.util.function.IntBinaryOperator;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;

@@ -20,10 +20,13 @@ import org.apache.spark.sql.catalyst.bucketing.Placement;
 import org.apache.spark.sql.catalyst.expressions.InputFileBlockLength;
 import org.apache.spark.sql.catalyst.expressions.InputFileBlockStart;
 import org.apache.spark.sql.catalyst.expressions.InputFileName;
+import org.apache.spark.sql.catalyst.plans.physical.AllTuples$;
 import org.apache.spark.sql.catalyst.plans.physical.ClusteredDistribution;
 import org.apache.spark.sql.catalyst.plans.physical.Distribution;
 import org.apache.spark.sql.execution.FileSourceScanExec;
+import org.apache.spark.sql.execution.ProjectExec;
 import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.aggregate.BaseAggregateExec;
 import org.apache.spark.sql.execution.bucketing.layout.Trees;
 import org.apache.spark.sql.execution.bucketing.scan.TableScan;
 import org.apache.spark.sql.execution.bucketing.write.ArrangeBucketsExec;
@@ -88,6 +91,9 @@ final class BucketPlanner {
         && required.get(0) instanceof BucketDistribution write) {
       return Optional.of(planWrite(rows, write.placement()));
     }
+    if (required.equals(List.of(AllTuples$.MODULE$))) {
+      return planInOneTask(plan);
+    }
     if (required.isEmpty()
         || required.size() > 2
         || !required.stream().allMatch(this::takesAnyHash)) {
@@ -103,6 +109,21 @@ final class BucketPlanner {
         lineage,
         target -> !first.requireAllClusterKeys() || target.positions().equals(allKeys),
         chooser::choose);
+  }
+
+  /** An aggregate of all rows needs no shuffle over a table of one bucket. */
+  private Optional<SparkPlan> planInOneTask(SparkPlan parent) {
+    SparkPlan input = parent.children().head();
+    Optional<SparkPlan> planned =
+        input instanceof BaseAggregateExec || input instanceof ProjectExec
+            ? planInOneTask(input)
+            : TableScan.of(input, listed)
+                .flatMap(TableScan::publishedLayout)
+                .filter(layout -> layout.count() == 1)
+                .flatMap(
+                    layout ->
+                        keepLayout(input, feeds -> chooser.weigh(feeds, 1, capacity.cores())));
+    return planned.map(child -> Trees.withChildren(parent, List.of(child)));
   }
 
   private SparkPlan planWrite(ArrangeBucketsExec rows, Placement wanted) {
@@ -135,12 +156,16 @@ final class BucketPlanner {
 
   /** Asks for any layout that the plan has without a shuffle. */
   private Optional<SparkPlan> keepLayout(SparkPlan plan, CountChooser by) {
-    return ask(
-        tracer.trace(plan, Keys.of(Interop.list(plan.output()))),
-        target -> true,
+    return keepLayout(
+        plan,
         feeds ->
             by.choose(feeds)
                 .filter(c -> feeds.stream().allMatch(f -> f.staysInPlace(by.mode(), c.count()))));
+  }
+
+  private Optional<SparkPlan> keepLayout(
+      SparkPlan plan, Function<List<Feed>, Optional<Choice>> weigh) {
+    return ask(tracer.trace(plan, Keys.of(Interop.list(plan.output()))), target -> true, weigh);
   }
 
   /** Chooses by labels and names first, so that only what would be used is sampled. */
