@@ -14,7 +14,6 @@ import org.apache.spark.sql.catalyst.catalog.CatalogTablePartition;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.classic.SparkSession;
 import org.apache.spark.sql.execution.bucketing.layout.Directory;
-import org.apache.spark.sql.execution.bucketing.layout.TableDirectories;
 import org.apache.spark.sql.execution.bucketing.layout.TableLayouts;
 import org.apache.spark.sql.execution.bucketing.scan.TableListing;
 import org.apache.spark.sql.execution.bucketing.write.Publisher;
@@ -73,7 +72,7 @@ record Rebucket(Map<String, String> partition, Mode mode) implements BucketState
       Directory directory = directories.get(i);
       List<FileStatus> own = entries.get(i);
       reasons.add(wanted.flatMap(layout -> whyRewrite(directory, own, layout, check)));
-      if (reasons.get(i).isPresent() && !isNested(directory)) {
+      if (reasons.get(i).isPresent() && !directory.isNested()) {
         rewriter.add(directory, own);
       }
     }
@@ -102,14 +101,10 @@ record Rebucket(Map<String, String> partition, Mode mode) implements BucketState
   private String action(Directory directory, Optional<String> reason) {
     if (reason.isEmpty()) {
       return "skipped";
-    } else if (isNested(directory)) {
+    } else if (directory.isNested()) {
       return "cannot rewrite";
     }
     return mode == Mode.DRY_RUN ? "would rewrite" : "rewritten";
-  }
-
-  private static boolean isNested(Directory directory) {
-    return directory.doubt().equals(Optional.of(TableDirectories.NESTED));
   }
 
   private static Optional<String> whyRewrite(

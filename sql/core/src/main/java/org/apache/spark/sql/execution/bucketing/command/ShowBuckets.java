@@ -8,7 +8,6 @@ import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.hadoop.fs.FileStatus;
-import org.apache.spark.brigade.BucketLayout;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
 import org.apache.spark.sql.catalyst.TableIdentifier;
@@ -79,7 +78,8 @@ record ShowBuckets(Map<String, String> partition) implements BucketStatement {
     for (int i = 0; i < entries.size(); i++) {
       Directory directory = listing.directories().get(i);
       Directory usable = directory.withUsableLayout(listing.schema());
-      Optional<long[]> sizes = directory.layout().map(layout -> bucketBytes(directory, layout));
+      Optional<long[]> sizes =
+          directory.layout().map(layout -> Directory.bucketBytes(layout, List.of(directory)));
       rows.add(
           RowFactory.create(
               subject.table().database() + "." + subject.table().identifier().table(),
@@ -95,12 +95,6 @@ record ShowBuckets(Map<String, String> partition) implements BucketStatement {
               veto.or(usable::doubt).orElse(null)));
     }
     return rows;
-  }
-
-  private static long[] bucketBytes(Directory directory, BucketLayout layout) {
-    long[] bytes = new long[layout.count()];
-    directory.bucketFiles().forEach(file -> bytes[file.bucket()] += file.length());
-    return bytes;
   }
 
   /** The largest bucket over the mean. */

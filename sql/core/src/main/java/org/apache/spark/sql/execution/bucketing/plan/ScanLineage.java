@@ -182,12 +182,8 @@ final class ScanLineage implements Lineage {
   }
 
   private Feed feed(BucketLayout layout, List<Directory> directories) {
-    long[] bytes = new long[layout.count()];
-    int files = 0;
-    for (Directory directory : directories) {
-      directory.bucketFiles().forEach(file -> bytes[file.bucket()] += file.length());
-      files += directory.bucketFiles().size();
-    }
+    long[] bytes = Directory.bucketBytes(layout, directories);
+    int files = directories.stream().mapToInt(directory -> directory.bucketFiles().size()).sum();
     boolean sorted = !layout.order().isEmpty() && positionOf(layout.sortNames().get(0)).isPresent();
     return new Feed.Files(Arrays.stream(bytes).boxed().toList(), files, sorted, kept());
   }

@@ -65,10 +65,7 @@ public final class TableListing {
     List<CatalogTablePartition> kept =
         partitions.stream().filter(p -> selected.test(serDeValues(session, table, p))).toList();
     return ofSerDe(session, table, kept)
-        .filter(
-            listing ->
-                listing.directories.stream()
-                    .noneMatch(d -> d.doubt().equals(Optional.of(TableDirectories.NESTED))));
+        .filter(listing -> listing.directories.stream().noneMatch(Directory::isNested));
   }
 
   /** These partitions of a SerDe table, as they are now. */
