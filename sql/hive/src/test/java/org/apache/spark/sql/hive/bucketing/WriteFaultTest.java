@@ -46,7 +46,8 @@ class WriteFaultTest {
     "STORED AS PARQUET PARTITIONED BY (d), INSERT INTO",
     "USING parquet PARTITIONED BY (d), INSERT OVERWRITE",
     "STORED AS PARQUET, INSERT OVERWRITE",
-    "STORED AS PARQUET PARTITIONED BY (d), REBUCKET"
+    "STORED AS PARQUET PARTITIONED BY (d), REBUCKET",
+    "STORED AS PARQUET, saveAsTable"
   })
   void aFaultAtAnyStepLeavesTheOldRowsOrTheNew(String storage, String verb) {
     tryEveryFault(storage, verb, 1);
@@ -58,10 +59,10 @@ class WriteFaultTest {
   }
 
   private void tryEveryFault(String storage, String verb, int stride) {
-    String statement = verb.equals("REBUCKET") ? "REBUCKET TABLE @" : verb + " @ " + NEW_ROWS;
+
     String model = prepare(storage, 0);
     List<String> before = rows(model);
-    DB.run(statement.replace("@", model));
+    write(verb, model);
     List<String> after = rows(model);
 
     Set<Boolean> outcomes = new HashSet<>();
@@ -83,8 +84,8 @@ class WriteFaultTest {
               }
             }
           };
-      String sql = statement.replace("@", table);
-      Throwable failure = catchThrowable(() -> DB.spark.sql(sql));
+      String written = table;
+      Throwable failure = catchThrowable(() -> write(verb, written));
       removeHook();
       if (calls.get() < step) {
         assertThat(failure).isNull();
@@ -98,7 +99,11 @@ class WriteFaultTest {
       if (!committed) {
         assertThat(rows(table)).as(context).isEqualTo(before);
       }
-      DB.spark.sql("INSERT INTO " + table + " " + NEW_ROWS + " WHERE false");
+      boolean replaced = committed && verb.equals("saveAsTable");
+      DB.spark.sql(
+          replaced
+              ? "REBUCKET TABLE " + table
+              : "INSERT INTO " + table + " " + NEW_ROWS + " WHERE false");
       assertThat(rows(table)).as(context).isEqualTo(committed ? after : before);
       assertThat(DB.entries(table, "")).as(context).noneMatch(name -> name.startsWith(".brigade"));
       outcomes.add(committed);
@@ -110,6 +115,22 @@ class WriteFaultTest {
     }
     assertThat(outcomes).containsExactlyInAnyOrder(true, false);
     System.out.printf("%d faults tried in %s, %s%n", faults, verb, storage);
+  }
+
+  private static void write(String verb, String table) {
+    switch (verb) {
+      case "REBUCKET" -> DB.spark.sql("REBUCKET TABLE " + table);
+      case "saveAsTable" ->
+          DB.spark
+              .sql(NEW_ROWS)
+              .write()
+              .format("orc")
+              .partitionBy("d")
+              .bucketBy(2, "v")
+              .mode("overwrite")
+              .saveAsTable(table);
+      default -> DB.spark.sql(verb + " " + table + " " + NEW_ROWS);
+    }
   }
 
   /** A table whose files are in 3 buckets while it wants 2, so that every write must relabel. */

@@ -9,11 +9,11 @@ import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.apache.spark.brigade.BucketLayout;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.bucketing.BucketError;
 import org.apache.spark.sql.catalyst.bucketing.Interop;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.catalyst.catalog.CatalogTablePartition;
-import org.apache.spark.sql.classic.SparkSession;
 import org.apache.spark.sql.execution.bucketing.layout.Directory;
 import org.apache.spark.sql.execution.bucketing.layout.Relabel;
 import org.apache.spark.sql.execution.bucketing.layout.TableLayouts;
@@ -31,8 +31,7 @@ public final class LayoutChanges {
    * Stores a table whose properties a user has set or unset. A new {@code bucketing_version} is a
    * new layout for future writes; the files that are there keep their own.
    */
-  public static void alterProperties(
-      org.apache.spark.sql.SparkSession session, CatalogTable old, CatalogTable changed)
+  public static void alterProperties(SparkSession session, CatalogTable old, CatalogTable changed)
       throws IOException {
     Predicate<String> differs =
         key -> !old.properties().get(key).equals(changed.properties().get(key));
@@ -46,24 +45,21 @@ public final class LayoutChanges {
       return;
     }
     TableLayouts.hash(changed);
-    evolve(
-        Destination.of((SparkSession) session, old),
-        TableLayouts.next(changed),
-        current -> changed);
+    evolve(Destination.of(session, old), TableLayouts.next(changed), current -> changed);
   }
 
   /**
    * LOAD DATA brings in files that nobody has looked at, so their directory loses its label first.
    */
   public static void unlabelForLoad(
-      org.apache.spark.sql.SparkSession session,
+      SparkSession session,
       CatalogTable target,
       Option<scala.collection.immutable.Map<String, String>> partition)
       throws IOException {
     if (!TableLayouts.isBucketed(target)) {
       return;
     }
-    Destination destination = Destination.of((SparkSession) session, target);
+    Destination destination = Destination.of(session, target);
     Publisher.exclusively(
         destination,
         table -> {

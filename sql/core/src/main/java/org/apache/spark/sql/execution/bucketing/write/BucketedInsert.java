@@ -3,6 +3,8 @@ package org.apache.spark.sql.execution.bucketing.write;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.mapreduce.lib.output.FileOutputCommitter;
@@ -48,11 +50,7 @@ public final class BucketedInsert {
       Publisher publisher = new Publisher(destination, workspace);
       publisher.lock();
       if (!isSkipped(command, intent)) {
-        List<String> touched = new ArrayList<>(staged.partitions());
-        if (intent.mode() == WriteIntent.Mode.OVERWRITE_MATCHING) {
-          touched.add(destination.nameOf(intent.named()));
-        }
-        TableState state = TableState.read(destination, touched);
+        TableState state = stateFor(intent, staged);
         publisher.publish(new JournalPlanner(intent, staged, state).plan(), state);
       }
       if (marksSuccess) {
@@ -68,6 +66,18 @@ public final class BucketedInsert {
                 .table()
                 .ifPresent(t -> CommandUtils.updateTableStats(destination.session(), t)));
     return Interop.emptySeq();
+  }
+
+  /** A table that is being replaced has no say in the files of the new one. */
+  private static TableState stateFor(WriteIntent intent, StagedFiles staged) {
+    if (intent.mode().replacesTable()) {
+      return new TableState(Optional.empty(), Map.of());
+    }
+    List<String> touched = new ArrayList<>(staged.partitions());
+    if (intent.mode() == WriteIntent.Mode.OVERWRITE_MATCHING) {
+      touched.add(intent.destination().nameOf(intent.named()));
+    }
+    return TableState.read(intent.destination(), touched);
   }
 
   private static boolean isSkipped(V1WriteCommand command, WriteIntent intent) {

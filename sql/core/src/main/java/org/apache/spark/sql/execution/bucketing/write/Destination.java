@@ -41,12 +41,21 @@ public record Destination(
     StructType partitionSchema,
     Configuration hadoopConf) {
 
-  public static Destination of(SparkSession session, CatalogTable table) {
+  public static Destination of(org.apache.spark.sql.SparkSession session, CatalogTable table) {
+    return of(session, table, new Path(table.location()), table.partitionSchema());
+  }
+
+  /** For a table that is only declared, and so has neither a location nor columns. */
+  static Destination of(
+      org.apache.spark.sql.SparkSession session,
+      CatalogTable table,
+      Path root,
+      StructType partitionSchema) {
     return new Destination(
-        session,
-        new Path(table.location()),
+        (SparkSession) session,
+        root,
         Optional.of(table.identifier()),
-        table.partitionSchema(),
+        partitionSchema,
         session.sessionState().newHadoopConfWithOptions(table.storage().properties()));
   }
 
@@ -61,6 +70,19 @@ public record Destination(
 
   public FileSystem fileSystem() throws IOException {
     return root.getFileSystem(hadoopConf);
+  }
+
+  /** Whether the root is that table's directory, or below it. */
+  boolean liesIn(CatalogTable table) throws IOException {
+    Path other = new Path(table.location());
+    String directory = other.getFileSystem(hadoopConf).makeQualified(other) + "/";
+    return (fileSystem().makeQualified(root) + "/").startsWith(directory);
+  }
+
+  /** With the partition columns that the table has now: it may have been replaced. */
+  Destination current() {
+    StructType now = table().map(CatalogTable::partitionSchema).orElse(partitionSchema);
+    return new Destination(session, root, identifier, now, hadoopConf);
   }
 
   boolean isPartitioned() {

@@ -86,7 +86,7 @@ record FileMoves(
     return to;
   }
 
-  private static Path delete(FileSystem fs, Path path) throws IOException {
+  static Path delete(FileSystem fs, Path path) throws IOException {
     if (!fs.delete(path, true) && fs.exists(path)) {
       throw new IOException("Cannot delete " + path);
     }

@@ -13,13 +13,14 @@ import org.apache.hadoop.fs.Path;
 import org.apache.spark.brigade.BucketLayout;
 import org.apache.spark.brigade.LayoutLabel;
 import org.apache.spark.sql.execution.bucketing.layout.FileVersion;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a write will change. The write is committed once this is in its folder: from then on anyone
  * can finish it, and doing a step twice does no harm. It names no paths; those follow from the
  * table.
  */
-record Journal(int format, List<Step> steps) {
+record Journal(int format, @Nullable Replacement replacement, List<Step> steps) {
   private static final int FORMAT = 1;
   private static final ObjectMapper JSON = new ObjectMapper();
 
@@ -51,8 +52,12 @@ record Journal(int format, List<Step> steps) {
     }
   }
 
-  Journal(List<Step> steps) {
-    this(FORMAT, steps);
+  Journal(@Nullable Replacement replacement, List<Step> steps) {
+    this(FORMAT, replacement, steps);
+  }
+
+  List<String> partitions() {
+    return steps.stream().map(Step::partition).toList();
   }
 
   static Path path(Path folder) {

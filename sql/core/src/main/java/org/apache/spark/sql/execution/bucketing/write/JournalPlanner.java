@@ -1,6 +1,7 @@
 package org.apache.spark.sql.execution.bucketing.write;
 
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -8,11 +9,13 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.util.Sets;
 import org.apache.spark.brigade.BucketLayout;
 import org.apache.spark.brigade.LayoutLabel;
 import org.apache.spark.sql.catalyst.bucketing.BucketError;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.catalyst.catalog.CatalogTablePartition;
+import org.apache.spark.sql.execution.bucketing.layout.CatalogEntries;
 import org.apache.spark.sql.execution.bucketing.layout.FileVersion;
 import org.apache.spark.sql.execution.bucketing.layout.Parallel;
 import org.apache.spark.sql.execution.bucketing.write.Journal.Kind;
@@ -39,6 +42,10 @@ final class JournalPlanner {
     if (table.isPresent() && !new Path(table.get().location()).equals(destination.root())) {
       throw conflict(destination.root(), "it moved the table");
     }
+    if (table.isPresent()
+        && !CatalogEntries.takesFilesOf(table.get(), intent.table().orElseThrow())) {
+      throw conflict(destination.root(), "it changed the table's columns or format");
+    }
     Set<String> names = new TreeSet<>(staged.partitions());
     if (intent.mode() == Mode.OVERWRITE_MATCHING) {
       partitions.keySet().stream().filter(this::hasNamedValues).forEach(names::add);
@@ -51,7 +58,39 @@ final class JournalPlanner {
         throw unsupported(directory, "two partitions share that directory");
       }
     }
-    return new Journal(Parallel.map(List.copyOf(names), this::step));
+    List<Step> steps = new ArrayList<>(Parallel.map(List.copyOf(names), this::step));
+    if (!intent.mode().replacesTable()) {
+      return new Journal(null, steps);
+    }
+    boolean keepsFiles = intent.mode() == Mode.REPLACE_TABLE_AND_WRITTEN;
+    if (keepsFiles) {
+      steps.addAll(takenOver());
+    }
+    return new Journal(
+        new Replacement(TableDefinition.of(intent.table().orElseThrow()), keepsFiles), steps);
+  }
+
+  /** Steps that only enter the directories without new rows as the new table's partitions. */
+  private List<Step> takenOver() throws IOException {
+    CatalogTable old = destination.table().orElseThrow();
+    Map<String, CatalogTablePartition> known =
+        destination.liesIn(old) ? destination.current().partitions(Map.of()) : Map.of();
+    List<Step> steps = new ArrayList<>();
+    for (String name :
+        Sets.difference(
+            destination.walk(destination.root(), Map.of()).keySet(), staged.partitions())) {
+      Optional<BucketLayout> label =
+          known.containsKey(name) ? Labels.of(old, name, known) : Optional.empty();
+      steps.add(
+          new Step(
+              name,
+              Kind.EDIT,
+              Set.of(),
+              staged.folderOf(name),
+              List.of(),
+              LayoutLabel.format(label)));
+    }
+    return steps;
   }
 
   private boolean hasNamedValues(String partition) {
@@ -63,8 +102,7 @@ final class JournalPlanner {
     Set<FileVersion> present = FileVersion.allOf(destination.list(directory));
     Set<FileVersion> read =
         intent.read().map(files -> files.getOrDefault(name, Set.of())).orElse(present);
-    boolean overwrites =
-        intent.mode() == Mode.OVERWRITE_WRITTEN || intent.mode() == Mode.OVERWRITE_MATCHING;
+    boolean overwrites = intent.mode() != Mode.APPEND && intent.mode() != Mode.REWRITE;
     if (overwrites ? !present.equals(read) : !present.containsAll(read)) {
       throw conflict(directory, "the files that the statement read are no longer the ones there");
     }

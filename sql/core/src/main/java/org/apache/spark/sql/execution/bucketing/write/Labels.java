@@ -3,7 +3,6 @@ package org.apache.spark.sql.execution.bucketing.write;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Lists;
-import java.net.URI;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -13,7 +12,6 @@ import java.util.Set;
 import org.apache.spark.brigade.BucketLayout;
 import org.apache.spark.sql.catalyst.TableIdentifier;
 import org.apache.spark.sql.catalyst.bucketing.Interop;
-import org.apache.spark.sql.catalyst.catalog.CatalogStorageFormat;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.catalyst.catalog.CatalogTablePartition;
 import org.apache.spark.sql.execution.bucketing.layout.CatalogEntries;
@@ -200,7 +198,9 @@ public final class Labels {
     parameters.keySet().removeAll(ROW_COUNTS);
     return old.copy(
         old.spec(),
-        hasTableFormat(table, old) ? old.storage() : tableStorageAt(old.storage().locationUri()),
+        hasTableFormat(table, old)
+            ? old.storage()
+            : CatalogEntries.at(table.storage(), old.storage().locationUri()),
         Interop.scalaMap(parameters),
         old.createTime(),
         old.lastAccessTime(),
@@ -210,22 +210,11 @@ public final class Labels {
   private CatalogTablePartition newPartition(Step step) {
     return new CatalogTablePartition(
         Interop.scalaMap(destination.valuesOf(step.partition())),
-        tableStorageAt(Option.empty()),
+        CatalogEntries.at(table.storage(), Option.empty()),
         Interop.scalaMap(Map.of()),
         System.currentTimeMillis(),
         -1,
         Option.empty());
-  }
-
-  private CatalogStorageFormat tableStorageAt(Option<URI> location) {
-    CatalogStorageFormat storage = table.storage();
-    return storage.copy(
-        location,
-        storage.inputFormat(),
-        storage.outputFormat(),
-        storage.serde(),
-        storage.compressed(),
-        storage.properties());
   }
 
   private void alterTable(CatalogTable changed) {

@@ -44,8 +44,7 @@ public final class Publisher {
       Optional<Journal> unfinished = Journal.read(destination.fileSystem(), folder);
       if (unfinished.isPresent()) {
         LOG.warn("Finishing the write that was interrupted in {}", folder);
-        List<String> names = Lists.transform(unfinished.get().steps(), Journal.Step::partition);
-        finish(folder, unfinished.get(), TableState.read(destination, names));
+        finish(folder, unfinished.get());
       }
     }
     workspace.removeLeftovers();
@@ -64,7 +63,11 @@ public final class Publisher {
       }
     }
     try {
-      finish(workspace.folder(), journal, state);
+      if (journal.replacement() == null) {
+        finish(destination, workspace.folder(), journal, state);
+      } else {
+        finish(workspace.folder(), journal);
+      }
     } catch (Exception first) {
       LOG.warn("Publishing {} failed; trying once more", workspace.folder(), first);
       try {
@@ -83,8 +86,7 @@ public final class Publisher {
    */
   private void requirePublished(Journal journal, Exception cause) throws IOException {
     Map<String, CatalogTablePartition> partitions =
-        TableState.read(destination, Lists.transform(journal.steps(), Journal.Step::partition))
-            .partitions();
+        TableState.read(destination, journal.partitions()).partitions();
     for (Journal.Step step : journal.steps()) {
       Path directory = destination.directory(step.partition(), partitions);
       List<String> present =
@@ -96,13 +98,21 @@ public final class Publisher {
     }
   }
 
-  private void finish(Path folder, Journal journal, TableState state) throws IOException {
+  private void finish(Path folder, Journal journal) throws IOException {
+    Replacement replacement = journal.replacement();
+    if (replacement != null) {
+      replacement.carryOut(destination, folder);
+    }
+    Destination current = destination.current();
+    finish(current, folder, journal, TableState.read(current, journal.partitions()));
+  }
+
+  private void finish(Destination target, Path folder, Journal journal, TableState state)
+      throws IOException {
     Optional<Labels> labels =
-        state
-            .table()
-            .map(table -> new Labels(destination, table, state.partitions(), journal.steps()));
+        state.table().map(table -> new Labels(target, table, state.partitions(), journal.steps()));
     labels.ifPresent(Labels::unlabel);
-    new FileMoves(destination, folder, state.partitions()).apply(journal.steps());
+    new FileMoves(target, folder, state.partitions()).apply(journal.steps());
     workspace.requireLock();
     labels.ifPresent(Labels::label);
     FileSystem fs = destination.fileSystem();

@@ -108,9 +108,19 @@ public final class Workspace implements AutoCloseable {
   /** The folders of all writers, as of the moment when the lock was taken. */
   List<Path> folders() {
     return seen.keySet().stream()
-        .filter(entry -> entry.equals(owner(entry)))
+        .filter(Workspace::isFolder)
         .map(entry -> new Path(root, entry))
         .toList();
+  }
+
+  /** The folders of all writers, for a look without the lock. */
+  static List<Path> folders(Destination destination) throws IOException {
+    FileSystem fs = destination.fileSystem();
+    return fs.exists(destination.root())
+        ? Stream.of(fs.listStatus(destination.root(), path -> isFolder(path.getName())))
+            .map(FileStatus::getPath)
+            .toList()
+        : List.of();
   }
 
   /** Removes what dead writers left. Call it under the lock, after finishing their journals. */
@@ -198,6 +208,10 @@ public final class Workspace implements AutoCloseable {
 
   private Path marker(String writer, String suffix) {
     return new Path(root, writer + suffix);
+  }
+
+  private static boolean isFolder(String entry) {
+    return entry.startsWith(PREFIX) && entry.equals(owner(entry));
   }
 
   private static String owner(String entry) {

@@ -4,12 +4,15 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.apache.spark.brigade.BucketLayout;
+import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.execution.bucketing.layout.FileVersion;
 import org.apache.spark.sql.types.StructType;
 
 /**
  * What a write to a bucketed table is to do, as decided when it was planned.
  *
+ * @param table the table as the statement knows it; none while CREATE TABLE AS SELECT writes a
+ *     native one
  * @param schema the table's columns, with their declared types
  * @param layout the layout of its files; none for an append to an unbucketed partition
  * @param named the partition values that the statement gives
@@ -17,6 +20,7 @@ import org.apache.spark.sql.types.StructType;
  */
 public record WriteIntent(
     Destination destination,
+    Optional<CatalogTable> table,
     StructType schema,
     Mode mode,
     Optional<BucketLayout> layout,
@@ -31,7 +35,15 @@ public record WriteIntent(
     /** Also drops the other partitions that have the named values. */
     OVERWRITE_MATCHING,
     /** Replaces exactly the files that were read. */
-    REWRITE
+    REWRITE,
+    /** The table itself is exchanged for a new one. */
+    REPLACE_TABLE,
+    /** The same, but the new table takes over the directories that get no rows. */
+    REPLACE_TABLE_AND_WRITTEN;
+
+    boolean replacesTable() {
+      return this == REPLACE_TABLE || this == REPLACE_TABLE_AND_WRITTEN;
+    }
   }
 
   @Override

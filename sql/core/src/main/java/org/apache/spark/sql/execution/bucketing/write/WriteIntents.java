@@ -42,6 +42,11 @@ final class WriteIntents {
    * Empty for a write to anything else. The table is fetched anew, as a cached one may be stale.
    */
   static Optional<WriteIntent> of(SparkSession session, V1WriteCommand command) throws IOException {
+    Optional<CatalogTable> newTable = TableOverwrite.newTable(command);
+    if (newTable.isPresent()) {
+      return Optional.of(
+          forNewTable(command, Destination.of(session, newTable.get()), newTable.get()));
+    }
     if (command instanceof SerDeInsert insert) {
       CatalogTable table = insert.table();
       Mode mode = insert.overwrite() ? Mode.OVERWRITE_WRITTEN : Mode.APPEND;
@@ -82,7 +87,34 @@ final class WriteIntents {
             insert.bucketSpec().get(), BucketHash.SPARK, schema, insert.outputPath().toString());
     return Optional.of(
         new WriteIntent(
-            destination, schema, mode, Optional.of(layout), Map.of(), Optional.empty()));
+            destination,
+            Optional.empty(),
+            schema,
+            mode,
+            Optional.of(layout),
+            Map.of(),
+            Optional.empty()));
+  }
+
+  /**
+   * As in stock Spark, a dynamic overwrite keeps the other partitions if a drop leaves their files.
+   */
+  private static WriteIntent forNewTable(
+      V1WriteCommand command, Destination destination, CatalogTable table) throws IOException {
+    CatalogTable old = destination.table().orElseThrow();
+    boolean keeps =
+        command instanceof InsertIntoHadoopFsRelationCommand insert
+            && insert.dynamicPartitionOverwrite()
+            && !(CatalogEntries.ownsFiles(old) && destination.liesIn(old));
+    Mode mode = keeps ? Mode.REPLACE_TABLE_AND_WRITTEN : Mode.REPLACE_TABLE;
+    return new WriteIntent(
+        destination,
+        Optional.of(table),
+        table.schema(),
+        mode,
+        TableLayouts.published(table),
+        Map.of(),
+        Optional.empty());
   }
 
   private static WriteIntent forTable(
@@ -101,6 +133,7 @@ final class WriteIntents {
       if (files(source).orElse(null) instanceof RewriteIndex rewrite) {
         return new WriteIntent(
             destination,
+            Optional.of(table),
             table.schema(),
             Mode.REWRITE,
             next,
@@ -112,7 +145,8 @@ final class WriteIntents {
       boolean oneDirectory = named.size() == table.partitionColumnNames().size();
       Optional<BucketLayout> layout =
           oneDirectory ? appendLayout(destination, table, named, next) : next;
-      return new WriteIntent(destination, table.schema(), mode, layout, named, Optional.empty());
+      return new WriteIntent(
+          destination, Optional.of(table), table.schema(), mode, layout, named, Optional.empty());
     }
     List<LogicalPlan> own = sources.stream().filter(source -> reads(source, table)).toList();
     Optional<Map<String, Set<FileVersion>>> read =
@@ -120,7 +154,8 @@ final class WriteIntents {
     // The query must see at least the snapshot, or the overwrite would drop rows that it never
     // read.
     own.forEach(source -> files(source).ifPresent(FileIndex::refresh));
-    return new WriteIntent(destination, table.schema(), mode, next, named, read);
+    return new WriteIntent(
+        destination, Optional.of(table), table.schema(), mode, next, named, read);
   }
 
   /**

@@ -1,0 +1,88 @@
+package org.apache.spark.sql.execution.bucketing.write;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.brigade.LayoutLabel;
+import org.apache.spark.sql.catalyst.CurrentUserContext;
+import org.apache.spark.sql.catalyst.TableIdentifier;
+import org.apache.spark.sql.catalyst.bucketing.Interop;
+import org.apache.spark.sql.catalyst.catalog.BucketSpec;
+import org.apache.spark.sql.catalyst.catalog.CatalogStorageFormat;
+import org.apache.spark.sql.catalyst.catalog.CatalogTable;
+import org.apache.spark.sql.catalyst.catalog.CatalogTableType;
+import org.apache.spark.sql.execution.bucketing.layout.LayoutColumns;
+import org.apache.spark.sql.execution.bucketing.layout.TableLayouts;
+import org.apache.spark.sql.internal.SQLConf;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+import scala.Option;
+
+/** What {@code saveAsTable} can say about a table, in a form that a journal can hold. */
+record TableDefinition(
+    boolean managed,
+    String provider,
+    String schema,
+    List<String> partitionColumns,
+    boolean tracksPartitions,
+    String layout,
+    @Nullable String inputFormat,
+    @Nullable String outputFormat,
+    @Nullable String serde,
+    Map<String, String> options,
+    Map<String, String> properties) {
+
+  static TableDefinition of(CatalogTable table) {
+    CatalogStorageFormat storage = table.storage();
+    return new TableDefinition(
+        table.tableType().equals(CatalogTableType.MANAGED()),
+        table.provider().get(),
+        table.schema().json(),
+        Interop.list(table.partitionColumnNames()),
+        table.partitionColumnNames().nonEmpty() && SQLConf.get().manageFilesourcePartitions(),
+        LayoutLabel.format(TableLayouts.published(table)),
+        Interop.optional(storage.inputFormat()).orElse(null),
+        Interop.optional(storage.outputFormat()).orElse(null),
+        Interop.optional(storage.serde()).orElse(null),
+        Interop.javaMap(storage.properties()),
+        Interop.javaMap(table.properties()));
+  }
+
+  CatalogTable toTable(TableIdentifier name, Path location) {
+    StructType columns = (StructType) DataType.fromJson(schema);
+    Optional<BucketSpec> buckets =
+        LayoutLabel.parse(layout)
+            .map(LayoutColumns::spec)
+            .map(spec -> LayoutColumns.respell(spec, columns));
+    return new CatalogTable(
+        name,
+        managed ? CatalogTableType.MANAGED() : CatalogTableType.EXTERNAL(),
+        new CatalogStorageFormat(
+            Option.apply(location.toUri()),
+            Option.apply(inputFormat),
+            Option.apply(outputFormat),
+            Option.apply(serde),
+            false,
+            Interop.scalaMap(options)),
+        columns,
+        Option.apply(provider),
+        Interop.seq(partitionColumns),
+        Interop.option(buckets),
+        CurrentUserContext.getCurrentUserOrEmpty(),
+        System.currentTimeMillis(),
+        -1,
+        "",
+        Interop.scalaMap(properties),
+        Option.empty(),
+        Option.empty(),
+        Option.empty(),
+        Option.empty(),
+        Interop.emptySeq(),
+        tracksPartitions,
+        true,
+        Interop.scalaMap(Map.of()),
+        Option.empty());
+  }
+}
