@@ -6,7 +6,6 @@ import com.google.common.collect.Lists;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
-import java.io.Serializable;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -28,7 +27,6 @@ import org.apache.spark.brigade.WriteId;
 import org.apache.spark.internal.io.FileCommitProtocol;
 import org.apache.spark.sql.catalyst.bucketing.BucketError;
 import org.apache.spark.sql.catalyst.bucketing.Interop;
-import org.apache.spark.sql.catalyst.bucketing.Placement;
 import org.apache.spark.sql.catalyst.catalog.CatalogTablePartition;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.AttributeSet;
@@ -36,12 +34,14 @@ import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.classic.SparkSession;
 import org.apache.spark.sql.execution.LocalTableScanExec;
 import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.bucketing.layout.LayoutColumns;
 import org.apache.spark.sql.execution.bucketing.layout.Parallel;
+import org.apache.spark.sql.execution.bucketing.layout.RowLayout;
 import org.apache.spark.sql.execution.datasources.FileFormatWriter;
 import org.apache.spark.sql.execution.datasources.V1WriteCommand;
 import org.apache.spark.sql.execution.datasources.WriteJobStatsTracker;
 import org.apache.spark.sql.execution.datasources.WriterBucketSpec;
-import scala.Function1;
+import org.apache.spark.sql.types.IntegralType;
 import scala.Option;
 import scala.collection.immutable.Seq;
 
@@ -49,6 +49,7 @@ import scala.collection.immutable.Seq;
 final class StagedFiles {
   private static final String ROWS = "rows";
   private static final String EMPTY = "empty";
+  private static final String PARQUET_DICTIONARY = "parquet.enable.dictionary";
 
   private final V1WriteCommand command;
   private final WriteIntent intent;
@@ -77,7 +78,9 @@ final class StagedFiles {
     Path rows = new Path(folder, ROWS);
     int dynamic = destination.partitionSchema().length() - intent.named().size();
     int namedInQuery = command.partitionColumns().size() - dynamic;
-    Optional<WriterBucketSpec> buckets = intent.layout().map(this::bucketSpec);
+    intent.layout().ifPresent(this::dropDictionaryOfKey);
+    Optional<WriterBucketSpec> buckets =
+        intent.layout().map(layout -> bucketSpec(layout, query, dynamic));
     runWriter(
         new WriteBucketsExec(Interop.option(buckets), query),
         Destination.below(rows, namedInQuery == 0 ? destination.nameOf(intent.named()) : ""),
@@ -156,18 +159,28 @@ final class StagedFiles {
     names.putIfAbsent(partition, new ArrayList<>());
   }
 
-  private WriterBucketSpec bucketSpec(BucketLayout layout) {
-    Placement placement =
-        ArrangeBucketedWrites.rowLayout(command, intent)
-            .placement(Interop.list(command.outputColumns()), layout.count());
-    return new WriterBucketSpec(placement.bucket(), new NamePrefix(layout));
+  private WriterBucketSpec bucketSpec(BucketLayout layout, SparkPlan query, int dynamic) {
+    RowLayout row = ArrangeBucketedWrites.rowLayout(command, intent);
+    boolean oneFileATask =
+        dynamic == 0
+            && row.placement(Interop.list(query.output()), layout.count())
+                .isGuaranteedBy(query.outputPartitioning());
+    return new WriterBucketSpec(
+        row.placement(Interop.list(command.outputColumns()), layout.count()).bucket(),
+        new BucketFiles(layout, oneFileATask));
   }
 
-  private record NamePrefix(BucketLayout layout)
-      implements Function1<Object, String>, Serializable {
-    @Override
-    public String apply(Object bucket) {
-      return BucketFileName.prefix(layout, (Integer) bucket);
+  /**
+   * Keys are many, and sorted numbers compress well as they are. A dictionary of them would fill up
+   * and be given up, at a cost in time and space.
+   */
+  private void dropDictionaryOfKey(BucketLayout layout) {
+    String key = layout.keyNames().get(0);
+    if (layout.keys().size() == 1
+        && layout.sortNames().indexOf(key) == 0
+        && LayoutColumns.keyTypes(layout, intent.schema()).get(0) instanceof IntegralType
+        && hadoopConf.get(PARQUET_DICTIONARY) == null) {
+      hadoopConf.setIfUnset(PARQUET_DICTIONARY + "#" + key, "false");
     }
   }
 
