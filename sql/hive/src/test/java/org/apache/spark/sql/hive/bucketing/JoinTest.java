@@ -166,6 +166,27 @@ class JoinTest {
   }
 
   @Test
+  void aGroupOfMatchesEndsBeforeItsKeyIsOverwritten() {
+    String buckets = " CLUSTERED BY (k) SORTED BY (k) INTO 1 BUCKETS STORED AS ORC AS ";
+    DB.both(
+        "CREATE TABLE names"
+            + buckets
+            + "SELECT id % 9000 AS k, nullif(string(id), '7') AS name FROM range(9100) WHERE id % 11 > 0");
+    DB.both(
+        "CREATE TABLE events"
+            + buckets
+            + "SELECT nullif(id % 9500, 3) AS k, xxhash64(id) div 9 AS v FROM range(60000)");
+    for (String type : List.of("INNER", "LEFT")) {
+      DB.query(
+              "SELECT name, count(*), min(v) FROM events "
+                  + type
+                  + " JOIN names USING (k) GROUP BY 1")
+          .sorts(0)
+          .shows("merge_count", "FusedSortAggregate");
+    }
+  }
+
+  @Test
   void fusedOperatorsFallBackWhereCodeIsTooLong() {
     DB.with(
         "spark.sql.codegen.hugeMethodLimit",

@@ -68,6 +68,22 @@ class ScanTest {
         .inPlace();
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"k", "k, v"})
+  void mergesStringsThatBeginAlike(String order) {
+    String table = "strings" + order.length();
+    DB.both(
+        """
+        CREATE TABLE %s PARTITIONED BY (loc) CLUSTERED BY (k) SORTED BY (%s) INTO 1 BUCKETS STORED AS ORC AS
+        SELECT if(k IS NULL, NULL, concat(repeat('a', v %% 19), elt(int(v %% 5) + 1, '', '\\0', 'é', 'b', 'b\\0'))) AS k,
+          hash(v) AS v, loc FROM src"""
+            .formatted(table, order));
+    DB.query("SELECT k, count(*) FROM " + table + " GROUP BY k")
+        .inPlace()
+        .shows("merged from up to 3 files", "FusedSortAggregate");
+    DB.query("SELECT v, rank() OVER (PARTITION BY k ORDER BY v) FROM " + table).inPlace();
+  }
+
   @Test
   void mergesNothingThatNeedsNoOrder() {
     Outcome outcome =

@@ -95,19 +95,27 @@ final class Generated {
     return ctx.addNewFunction(fresh, code, false);
   }
 
-  /** Stores values in fields, with copies of those that point into a reader's memory. */
-  static String save(List<ExprCode> fields, List<ExprCode> values, List<DataType> types) {
+  static String assign(List<ExprCode> fields, List<ExprCode> values) {
     StringBuilder code = new StringBuilder();
     for (int i = 0; i < fields.size(); i++) {
-      String value = values.get(i).value().toString();
-      if (!CodeGenerator.isPrimitiveType(types.get(i))) {
-        String type = CodeGenerator.javaType(types.get(i));
-        value =
-            "%s ? null : (%s) InternalRow.copyValue(%s)"
-                .formatted(values.get(i).isNull(), type, value);
-      }
       code.append(fields.get(i).isNull() + " = " + values.get(i).isNull() + ";\n");
-      code.append(fields.get(i).value() + " = " + value + ";\n");
+      code.append(fields.get(i).value() + " = " + values.get(i).value() + ";\n");
+    }
+    return code.toString();
+  }
+
+  /** Stores values in fields, with copies of those that point into a reader's memory. */
+  static String save(List<ExprCode> fields, List<ExprCode> values, List<DataType> types) {
+    StringBuilder code = new StringBuilder(assign(fields, values));
+    for (int i = 0; i < fields.size(); i++) {
+      if (!CodeGenerator.isPrimitiveType(types.get(i))) {
+        code.append(
+            "if (!%s) %s = (%s) InternalRow.copyValue(%2$s);\n"
+                .formatted(
+                    fields.get(i).isNull(),
+                    fields.get(i).value(),
+                    CodeGenerator.javaType(types.get(i))));
+      }
     }
     return code.toString();
   }

@@ -35,9 +35,11 @@ final class MergeJoinCode {
   private final List<DataType> keyTypes;
   private final List<ExprCode> match;
   private final String rows;
+  private final String endOfMatch;
 
-  MergeJoinCode(FusedSortMergeJoinExec join, CodegenContext ctx) {
+  MergeJoinCode(FusedSortMergeJoinExec join, CodegenContext ctx, String endOfMatch) {
     this.join = join;
+    this.endOfMatch = endOfMatch;
     this.ctx = ctx;
     this.streamedColumns = Interop.list(join.streamed().output());
     this.bufferedColumns = Interop.list(join.buffered().output());
@@ -57,6 +59,7 @@ final class MergeJoinCode {
     return """
         %s
         if (%s) {
+          %s
           %s.clearRun();
           %s.cleanupResources();
         }
@@ -64,6 +67,7 @@ final class MergeJoinCode {
         .formatted(
             ((CodegenSupport) join.streamed()).produce(ctx, join),
             String.join(" && ", streamEnded),
+            endOfMatch,
             rows,
             buffered);
   }
@@ -97,17 +101,18 @@ final class MergeJoinCode {
                 hasRun,
                 Generated.same(ctx, keys, runKeys, keyTypes),
                 Generated.save(runKeys, keys, keyTypes),
-                seek(runKeys),
+                endOfMatch + seek(runKeys),
                 rows,
                 loaded);
     String load =
         """
         if (!%1$s) {
+          %6$s
           %2$s(%3$s == 0 ? %4$s.first() : %4$s.next());
           %1$s = %5$s == 1;
         }
         """
-            .formatted(loaded, loadMatch(), turn, rows, matches);
+            .formatted(loaded, loadMatch(), turn, rows, matches, endOfMatch);
     Loop loop = new Loop(matches, turn, load, loaded);
     JoinType type = join.joinType();
     if (type instanceof InnerLike) {
@@ -170,14 +175,7 @@ final class MergeJoinCode {
       if (used.contains(bufferedColumns.get(i))) {
         ExprCode value =
             Generated.overRow(ctx, List.of(bufferedColumns.get(i)), bufferedColumns, row).get(0);
-        body.append(
-            "%s\n%s = %s;\n%s = %s;\n"
-                .formatted(
-                    value.code(),
-                    match.get(i).isNull(),
-                    value.isNull(),
-                    match.get(i).value(),
-                    value.value()));
+        body.append(value.code() + "\n" + Generated.assign(List.of(match.get(i)), List.of(value)));
       }
     }
     return Generated.function(ctx, "loadMatch", "InternalRow " + row, body.toString());
@@ -223,7 +221,7 @@ final class MergeJoinCode {
             loop.load,
             found,
             passes,
-            pad,
+            endOfMatch + pad,
             loop.loaded,
             ifConditionHolds(input),
             emit(input, match));

@@ -3,6 +3,7 @@ package org.apache.spark.sql.execution.bucketing.operator;
 import com.google.common.collect.Lists;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import org.apache.spark.sql.catalyst.bucketing.Interop;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
@@ -15,10 +16,13 @@ import org.apache.spark.sql.catalyst.expressions.codegen.CodeGenerator;
 import org.apache.spark.sql.catalyst.expressions.codegen.CodegenContext;
 import org.apache.spark.sql.catalyst.expressions.codegen.ExprCode;
 import org.apache.spark.sql.execution.CodegenSupport;
+import org.apache.spark.sql.execution.ProjectExec;
+import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.aggregate.BaseAggregateExec;
 import org.apache.spark.sql.types.DataType;
 
 /** Generates a {@link FusedSortAggregateExec}, which holds one group at a time in fields. */
-final class SortAggregateCode {
+public final class SortAggregateCode {
   private final FusedSortAggregateExec aggregate;
   private final CodegenContext ctx;
   private final List<Attribute> keyColumns;
@@ -29,7 +33,8 @@ final class SortAggregateCode {
   private final List<ExprCode> keys;
   private final List<ExprCode> buffer;
   private final String hasGroup;
-  private final String emitGroup;
+  private final String endGroup;
+  private final Optional<FusedSortMergeJoinExec> join;
 
   SortAggregateCode(FusedSortAggregateExec aggregate, CodegenContext ctx) {
     this.aggregate = aggregate;
@@ -55,25 +60,36 @@ final class SortAggregateCode {
     this.keys = Generated.fields(ctx, Generated.types(keyColumns), "key");
     this.buffer = Generated.fields(ctx, Generated.types(bufferColumns), "buffer");
     this.hasGroup = Generated.field(ctx, "boolean", "hasGroup", "");
-    this.emitGroup = emitGroup();
+    this.endGroup = "if (%1$s) {\n%1$s = false;\n%2$s\n}\n".formatted(hasGroup, emitGroup());
+    this.join =
+        aggregate.requiredChildDistributionExpressions().isEmpty()
+            ? joinThatGivesKeys(aggregate)
+            : Optional.empty();
+  }
+
+  /** The join below, if all the keys are columns of its buffered side. */
+  public static Optional<FusedSortMergeJoinExec> joinThatGivesKeys(BaseAggregateExec aggregate) {
+    SparkPlan input =
+        aggregate.child() instanceof ProjectExec project ? project.child() : aggregate.child();
+    return input instanceof FusedSortMergeJoinExec join
+            && aggregate
+                .groupingExpressions()
+                .forall(key -> join.buffered().outputSet().contains(key))
+        ? Optional.of(join)
+        : Optional.empty();
   }
 
   /**
    * The child's code returns whenever a row is ready, so it runs to its end only with the input.
    */
   String produce() {
-    return """
-        %1$s
-        if (shouldStop()) return;
-        if (%2$s) {
-          %2$s = false;
-          %3$s
-        }
-        """
-        .formatted(
-            ((CodegenSupport) aggregate.child()).produce(ctx, aggregate), hasGroup, emitGroup);
+    join.ifPresent(below -> below.endOfMatch_$eq(endGroup));
+    return ((CodegenSupport) aggregate.child()).produce(ctx, aggregate)
+        + "\nif (shouldStop()) return;\n"
+        + endGroup;
   }
 
+  /** Where a join ends the group with each match, the keys need neither a comparison nor a copy. */
   String consume(List<ExprCode> input) {
     List<Attribute> columns = Interop.list(aggregate.child().output());
     List<DataType> keyTypes = Generated.types(keyColumns);
@@ -81,7 +97,7 @@ final class SortAggregateCode {
     return """
         %1$s
         if (!(%2$s && %3$s)) {
-          if (%2$s) %4$s
+          %4$s
           %2$s = true;
           %5$s
           %6$s
@@ -91,9 +107,11 @@ final class SortAggregateCode {
         .formatted(
             Generated.evaluate(rowKeys),
             hasGroup,
-            Generated.same(ctx, rowKeys, keys, keyTypes),
-            emitGroup,
-            Generated.save(keys, rowKeys, keyTypes),
+            join.isPresent() ? "true" : Generated.same(ctx, rowKeys, keys, keyTypes),
+            join.isPresent() ? "" : endGroup,
+            join.isPresent()
+                ? Generated.assign(keys, rowKeys)
+                : Generated.save(keys, rowKeys, keyTypes),
             assignBuffer(Generated.over(ctx, initial, List.of(), List.of())),
             assignBuffer(
                 Generated.over(

@@ -4,7 +4,6 @@ import java.util.ArrayList;
 import java.util.List;
 import org.apache.spark.sql.catalyst.bucketing.Interop;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
-import org.apache.spark.sql.catalyst.expressions.AttributeSet;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
@@ -18,7 +17,6 @@ import org.apache.spark.sql.catalyst.optimizer.BuildRight$;
 import org.apache.spark.sql.catalyst.plans.FullOuter$;
 import org.apache.spark.sql.catalyst.plans.InnerLike;
 import org.apache.spark.sql.catalyst.plans.RightOuter$;
-import org.apache.spark.sql.execution.ProjectExec;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.aggregate.HashAggregateExec;
 import org.apache.spark.sql.execution.bucketing.layout.Trees;
@@ -26,6 +24,7 @@ import org.apache.spark.sql.execution.bucketing.operator.BucketUnionExec;
 import org.apache.spark.sql.execution.bucketing.operator.FusedSortAggregateExec;
 import org.apache.spark.sql.execution.bucketing.operator.FusedSortMergeJoinExec;
 import org.apache.spark.sql.execution.bucketing.operator.PartialSortExec;
+import org.apache.spark.sql.execution.bucketing.operator.SortAggregateCode;
 import org.apache.spark.sql.execution.bucketing.scan.BucketedScanExec;
 import org.apache.spark.sql.execution.joins.SortMergeJoinExec;
 import scala.Option;
@@ -123,15 +122,15 @@ public final class FuseBucketOperators {
    * Whether the keys come from a join's buffered row, which several streamed rows in turn share.
    */
   private static boolean groupsByMatch(HashAggregateExec partial) {
-    SparkPlan input =
-        partial.child() instanceof ProjectExec project ? project.child() : partial.child();
-    if (!(input instanceof FusedSortMergeJoinExec join && isFusiblePartial(partial))) {
-      return false;
-    }
+    return isFusiblePartial(partial)
+        && SortAggregateCode.joinThatGivesKeys(partial)
+            .filter(join -> runLength(join) >= LEAST_RUN_LENGTH)
+            .isPresent();
+  }
+
+  private static double runLength(FusedSortMergeJoinExec join) {
     double ratio = AlignedJoins.sizeRatio(join);
-    AttributeSet keys = AttributeSet.apply(Interop.seq(keys(partial)));
-    return (join.buffers() instanceof BuildLeft$ ? 1 / ratio : ratio) >= LEAST_RUN_LENGTH
-        && keys.subsetOf(join.buffered().outputSet());
+    return join.buffers() instanceof BuildLeft$ ? 1 / ratio : ratio;
   }
 
   private static SparkPlan aggregateRunsFirst(HashAggregateExec partial) {

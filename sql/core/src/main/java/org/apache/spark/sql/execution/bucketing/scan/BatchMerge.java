@@ -19,6 +19,7 @@ final class BatchMerge extends AbstractIterator<ColumnarBatch> {
   private final MergeKey key;
   private final ColumnarBatch[] batches;
   private final long[][] heads;
+  private final long[][] tails;
   private final int[] positions;
   private final int[] sizes;
   private final GatheredBatch merged;
@@ -31,10 +32,11 @@ final class BatchMerge extends AbstractIterator<ColumnarBatch> {
     this.key = key;
     this.batches = new ColumnarBatch[count];
     this.heads = new long[count][0];
+    this.tails = new long[count][0];
     this.positions = new int[count];
     this.sizes = new int[count];
     this.merged = new GatheredBatch(schema, count);
-    this.tree = key.newTree(count, source -> batches[source].getRow(positions[source]));
+    this.tree = key.newTree(count, this::compare);
   }
 
   @Override
@@ -63,6 +65,14 @@ final class BatchMerge extends AbstractIterator<ColumnarBatch> {
     return merged.finish();
   }
 
+  private int compare(int a, int b) {
+    long tail = tails[a][positions[a]];
+    int order = Long.compare(tail, tails[b][positions[b]]);
+    return order != 0 || key.endsWith(tail)
+        ? order
+        : key.compare(batches[a].getRow(positions[a]), batches[b].getRow(positions[b]));
+  }
+
   private void start() {
     started = true;
     for (int source = 0; source < batches.length; source++) {
@@ -83,8 +93,9 @@ final class BatchMerge extends AbstractIterator<ColumnarBatch> {
         sizes[source] = batch.numRows();
         if (heads[source].length < batch.numRows()) {
           heads[source] = new long[batch.numRows()];
+          tails[source] = new long[batch.numRows()];
         }
-        key.fillHeads(batch, heads[source]);
+        key.fill(batch, heads[source], tails[source]);
         merged.setSource(source, batch);
         return true;
       }

@@ -3,6 +3,7 @@ package org.apache.spark.sql.execution.bucketing.scan;
 import com.google.common.collect.AbstractIterator;
 import com.google.common.collect.Iterators;
 import com.google.common.collect.ObjectArrays;
+import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Set;
@@ -15,6 +16,7 @@ import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.bucketing.Interop;
 import org.apache.spark.sql.catalyst.expressions.And;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.IsNotNull;
 import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.sql.classic.SparkSession;
@@ -40,6 +42,7 @@ import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.sources.Filter;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.vectorized.ColumnVector;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 import org.jspecify.annotations.Nullable;
 import scala.Option;
@@ -69,12 +72,35 @@ final class BucketedScans {
         && scan.relation().fileFormat().supportBatch(scan.relation().sparkSession(), scan.schema());
   }
 
+  /** The classes of the scan's vectors, given those of the format's readers. */
+  static Option<Seq<String>> vectorTypes(BucketedScanExec scan, Option<Seq<String>> ofReaders) {
+    List<String> types = new ArrayList<>();
+    for (StructField column : scan.schema().fields()) {
+      if (decodes(scan) && DecodedVector.holds(column.dataType())) {
+        types.add(DecodedVector.class.getName());
+      } else {
+        boolean known = ofReaders.isDefined() && scan.read().isVerbatim();
+        types.add(known ? ofReaders.get().apply(types.size()) : ColumnVector.class.getName());
+      }
+    }
+    return Option.apply(Interop.seq(types));
+  }
+
+  /** Under a filter that may drop most rows, values are better decoded as they are used. */
+  private static boolean decodes(BucketedScanExec scan) {
+    return scan.dataFilters().forall(filter -> filter instanceof IsNotNull);
+  }
+
   RDD<ColumnarBatch> batches() {
     SQLMetric rows = scan.longMetric("numOutputRows");
     SQLMetric time = scan.longMetric("scanTime");
+    boolean decodes = decodes(scan);
+    StructType schema = scan.schema();
     return aligned(new Flow.Batches())
         .toJavaRDD()
-        .mapPartitions(batches -> measured(batches, rows, time))
+        .mapPartitions(
+            batches ->
+                measured(decodes ? DecodedVector.decode(batches, schema) : batches, rows, time))
         .rdd();
   }
 

@@ -1,7 +1,7 @@
 package org.apache.spark.sql.execution.bucketing.scan;
 
 import java.util.List;
-import java.util.function.IntFunction;
+import java.util.function.IntBinaryOperator;
 import org.apache.spark.brigade.LoserTree;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.bucketing.Interop;
@@ -22,7 +22,11 @@ import org.apache.spark.unsafe.types.UTF8String;
 
 /** The order of a merge, with a long for each row that decides most comparisons on its own. */
 final class MergeKey {
+  private static final int HEAD_AND_TAIL_BYTES = 15;
+  private static final long LENGTH_MASK = 0xFF;
+
   private final BaseOrdering ordering;
+  private final boolean hasOneColumn;
   private final int ordinal;
   private final Kind kind;
   private final long flip;
@@ -44,16 +48,26 @@ final class MergeKey {
     kind = kindOf(first.dataType());
     flip = first.isAscending() ? 0 : -1;
     nullHead = first.nullOrdering() instanceof NullsFirst$ ? Long.MIN_VALUE : Long.MAX_VALUE;
+    hasOneColumn = order.size() == 1;
     precision =
-        order.size() == 1 && (kind == Kind.INT || kind == Kind.LONG)
+        hasOneColumn && (kind == Kind.INT || kind == Kind.LONG)
             ? LoserTree.Precision.WHOLE_KEY
             : LoserTree.Precision.PREFIX;
   }
 
-  /** A tree over sources whose current rows the function gives. */
-  LoserTree newTree(int sources, IntFunction<InternalRow> current) {
-    return new LoserTree(
-        sources, precision, (a, b) -> ordering.compare(current.apply(a), current.apply(b)));
+  /** A tree over sources, which asks the comparator where their heads do not decide. */
+  LoserTree newTree(int sources, IntBinaryOperator compareSources) {
+    return new LoserTree(sources, precision, compareSources);
+  }
+
+  int compare(InternalRow a, InternalRow b) {
+    return ordering.compare(a, b);
+  }
+
+  /** Whether rows with equal heads and this tail are equal. */
+  boolean endsWith(long tail) {
+    long length = ((tail ^ flip) & LENGTH_MASK) - 1;
+    return hasOneColumn && kind == Kind.STRING && length >= 0 && length <= HEAD_AND_TAIL_BYTES;
   }
 
   long head(InternalRow row) {
@@ -69,12 +83,19 @@ final class MergeKey {
         };
   }
 
-  void fillHeads(ColumnarBatch batch, long[] heads) {
+  /** Strings often begin alike, so they get a second long. Other keys leave {@code tails} alone. */
+  void fill(ColumnarBatch batch, long[] heads, long[] tails) {
     ColumnVector keys = batch.column(ordinal);
     int rows = batch.numRows();
     if (kind == Kind.LONG && !keys.hasNull()) {
       for (int row = 0; row < rows; row++) {
         heads[row] = flip ^ keys.getLong(row);
+      }
+    } else if (kind == Kind.STRING) {
+      for (int row = 0; row < rows; row++) {
+        UTF8String text = keys.isNullAt(row) ? null : keys.getUTF8String(row);
+        heads[row] = text == null ? nullHead : flip ^ prefix(text);
+        tails[row] = text == null ? nullHead : flip ^ tail(text);
       }
     } else {
       for (int row = 0; row < rows; row++) {
@@ -86,6 +107,15 @@ final class MergeKey {
   /** Strings order by unsigned bytes. */
   private static long prefix(UTF8String text) {
     return text.getPrefix() ^ Long.MIN_VALUE;
+  }
+
+  /** The seven bytes after the prefix, then one more than the length, so that NULL stays apart. */
+  private static long tail(UTF8String text) {
+    int more = Math.max(0, text.numBytes() - Long.BYTES);
+    long bytes =
+        prefix(
+            UTF8String.fromAddress(text.getBaseObject(), text.getBaseOffset() + Long.BYTES, more));
+    return (bytes & ~LENGTH_MASK) | (Math.min(text.numBytes(), HEAD_AND_TAIL_BYTES + 1) + 1);
   }
 
   private static Kind kindOf(DataType type) {

@@ -19,7 +19,7 @@ final class RowMerge extends AbstractIterator<InternalRow> {
     this.sources = sources;
     this.key = key;
     this.rows = new InternalRow[sources.size()];
-    this.tree = key.newTree(rows.length, source -> rows[source]);
+    this.tree = key.newTree(rows.length, (a, b) -> key.compare(rows[a], rows[b]));
   }
 
   @Override

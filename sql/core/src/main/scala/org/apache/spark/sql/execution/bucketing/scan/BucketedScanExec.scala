@@ -46,7 +46,7 @@ case class BucketedScanExec(
   override lazy val supportsColumnar: Boolean =
     read.stray.isEmpty && BucketedScans.readsBatches(this)
 
-  override def vectorTypes: Option[Seq[String]] = super.vectorTypes.filter(_ => read.isVerbatim)
+  override def vectorTypes: Option[Seq[String]] = BucketedScans.vectorTypes(this, super.vectorTypes)
 
   @transient private lazy val scans: BucketedScans = {
     val files = dynamicallySelectedPartitions.toPartitionArray
