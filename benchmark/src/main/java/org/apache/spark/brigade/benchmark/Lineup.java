@@ -1,6 +1,7 @@
 package org.apache.spark.brigade.benchmark;
 
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
@@ -71,19 +72,26 @@ final class Lineup implements AutoCloseable {
   /** Runs a workload on every contestant, and throws unless all runs give one answer. */
   Heat race(Workload workload) {
     System.err.println("Running " + workload.name());
-    Map<Contestant, Runs> runs = new EnumMap<>(Contestant.class);
-    engines.forEach((contestant, engine) -> runs.put(contestant, repeat(workload, contestant)));
-    Heat heat = new Heat(workload.name(), runs);
+    Heat heat = repeat(workload, options.repetitions());
     heat.checkAnswers();
     return heat;
   }
 
-  Runs repeat(Workload workload, Contestant contestant) {
-    List<Result> results = new ArrayList<>();
-    for (int run = 0; run < options.repetitions(); run++) {
-      results.add(workload.action().apply(contestant, engine(contestant)));
+  /** Each round begins with another contestant, as one inherits the background work of the last. */
+  Heat repeat(Workload workload, int rounds) {
+    Map<Contestant, List<Result>> results = new EnumMap<>(Contestant.class);
+    List<Contestant> order = new ArrayList<>(engines.keySet());
+    for (int round = 0; round < rounds; round++) {
+      for (Contestant contestant : order) {
+        results
+            .computeIfAbsent(contestant, any -> new ArrayList<>())
+            .add(workload.action().apply(contestant, engine(contestant)));
+      }
+      Collections.rotate(order, 1);
     }
-    return new Runs(results);
+    Map<Contestant, Runs> runs = new EnumMap<>(Contestant.class);
+    results.forEach((contestant, all) -> runs.put(contestant, new Runs(all)));
+    return new Heat(workload.name(), runs);
   }
 
   @Override

@@ -6,6 +6,7 @@ import org.apache.spark.brigade.engine.Engine;
 import org.apache.spark.brigade.engine.Folders;
 import org.apache.spark.brigade.engine.Metric;
 import org.apache.spark.brigade.engine.Result;
+import org.apache.spark.brigade.engine.Spark;
 
 /** What it costs to plan a join over many partitions, of our own files and of another engine's. */
 final class PlanningPart {
@@ -14,8 +15,8 @@ final class PlanningPart {
   private static final int BUCKETS = 4;
   private static final int ROWS_PER_PARTITION = 64;
 
-  /** Planning is short, so its code needs several rounds to be compiled. */
-  private static final int WARM_UP_ROUNDS = 5;
+  /** Planning is short, so its code needs many rounds to be compiled. */
+  private static final int ROUNDS = 25;
 
   private PlanningPart() {}
 
@@ -23,10 +24,22 @@ final class PlanningPart {
     load(testbed);
     MarkdownTable table =
         new MarkdownTable(
-            List.of("", "Files", "First, s", "Opens", "Threads", "Warm, s", "Opens", "÷ stock"));
+            List.of(
+                "",
+                "Files",
+                "First, s",
+                "Opens",
+                "Threads",
+                "Warm, s",
+                "Opens",
+                "÷ stock",
+                "EXPLAIN, s"));
     // New JVMs have listed and sampled nothing.
     try (Lineup lineup = testbed.start(HEAP, Contestant.BRIGADE, Contestant.STOCK)) {
       lineup.forbidBroadcasts();
+      lineup.repeat(Workload.query("setting", "SET spark.sql.adaptive.enabled = false"), 1);
+      // Keeps the start of the metastore client out of the first figure.
+      lineup.repeat(Workload.query("database", "USE " + DATA_SET), 1);
       for (String writer : List.of("brigade", "stock")) {
         measure(testbed, lineup, writer, table);
       }
@@ -73,37 +86,32 @@ final class PlanningPart {
         "SELECT count(*), sum(d) FROM %s x JOIN %s y ON x.k = y.k"
             .formatted(days(writer), keys(writer));
     int files = Folders.dataFiles(testbed.folderOf(DATA_SET).resolve("days_by_" + writer)).size();
-    Planning brigade = plan(lineup, Contestant.BRIGADE, join);
-    Planning stock = plan(lineup, Contestant.STOCK, join);
-    for (Planning planning : List.of(brigade, stock)) {
+    // Stock Spark lists a table's files after EXPLAIN's work is done, and Brigade as part of it.
+    Workload plan = Workload.query("plan", Spark.PLAN + join);
+    Heat first = lineup.repeat(plan, 1);
+    Heat warm = lineup.repeat(plan, ROUNDS);
+    Heat explain =
+        lineup.repeat(
+            Workload.query("explain", "EXPLAIN " + join), testbed.options().repetitions());
+    for (Contestant contestant : warm.contestants()) {
+      Result cold = first.of(contestant).fastest();
+      Runs later = warm.of(contestant);
       table.add(
           List.of(
-              planning.contestant().label() + " on files by " + writer,
+              contestant.label() + " on files by " + writer,
               Integer.toString(files),
-              Figures.seconds(planning.first().seconds()),
-              Long.toString(planning.first().metric(Metric.FILE_OPENS)),
-              Long.toString(planning.first().metric(Metric.OPENING_THREADS)),
-              Figures.seconds(planning.warm().seconds()),
-              Long.toString(planning.warm().metric(Metric.FILE_OPENS)),
-              Figures.ratio(planning.warm().seconds() / stock.warm().seconds())));
+              Figures.seconds(cold.seconds()),
+              Long.toString(cold.metric(Metric.FILE_OPENS)),
+              Long.toString(cold.metric(Metric.OPENING_THREADS)),
+              Figures.seconds(later.seconds()),
+              Long.toString(later.fastest().metric(Metric.FILE_OPENS)),
+              Figures.ratio(later.seconds() / warm.of(Contestant.STOCK).seconds()),
+              Figures.seconds(explain.of(contestant).seconds())));
     }
     List<List<String>> expected = lineup.engine(Contestant.STOCK).rows(join);
     if (!Answers.agree(expected, lineup.engine(Contestant.BRIGADE).rows(join))) {
       throw new IllegalStateException("Brigade and stock Spark disagree on " + join);
     }
-  }
-
-  private static Planning plan(Lineup lineup, Contestant contestant, String join) {
-    Engine engine = lineup.engine(contestant);
-    String explain = "EXPLAIN " + join;
-    // Keeps the start of the metastore client out of the first figure.
-    engine.run("USE " + DATA_SET);
-    Result first = engine.run(explain);
-    for (int round = 0; round < WARM_UP_ROUNDS; round++) {
-      engine.run(explain);
-    }
-    Runs warm = lineup.repeat(Workload.query("plan", explain), contestant);
-    return new Planning(contestant, first, warm.fastest());
   }
 
   private static String days(String writer) {
@@ -113,6 +121,4 @@ final class PlanningPart {
   private static String keys(String writer) {
     return DATA_SET + ".keys_by_" + writer;
   }
-
-  private record Planning(Contestant contestant, Result first, Result warm) {}
 }

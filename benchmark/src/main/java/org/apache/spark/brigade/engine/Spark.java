@@ -14,6 +14,9 @@ import java.util.TreeMap;
 
 /** Starts a local Spark with Hive support through a distribution's own {@code spark-submit}. */
 public final class Spark {
+  /** Before a query, has Spark work out its tasks and run none. Adaptive execution must be off. */
+  public static final String PLAN = "PLAN ";
+
   private static final String LOG_SETTINGS = "log4j2.properties";
 
   private Spark() {}

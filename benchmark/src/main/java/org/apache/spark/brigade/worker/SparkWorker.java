@@ -9,12 +9,14 @@ import java.util.concurrent.TimeoutException;
 import java.util.stream.IntStream;
 import org.apache.spark.brigade.engine.Metric;
 import org.apache.spark.brigade.engine.Result;
+import org.apache.spark.brigade.engine.Spark;
 import org.apache.spark.brigade.engine.Worker;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.RowFactory;
 import org.apache.spark.sql.SparkSession;
 
-/** The Spark application behind {@link org.apache.spark.brigade.engine.Spark}. */
+/** The Spark application behind {@link Spark}. */
 public final class SparkWorker implements Worker.Session {
   private final SparkSession spark = SparkSession.builder().enableHiveSupport().getOrCreate();
   private final TaskTotals tasks = new TaskTotals();
@@ -31,8 +33,12 @@ public final class SparkWorker implements Worker.Session {
   public Result run(String sql) throws TimeoutException {
     drainMetrics();
     long start = System.nanoTime();
-    Dataset<Row> query = spark.sql(sql);
-    List<Row> rows = query.collectAsList();
+    boolean plansOnly = sql.startsWith(Spark.PLAN);
+    Dataset<Row> query = spark.sql(plansOnly ? sql.substring(Spark.PLAN.length()) : sql);
+    List<Row> rows =
+        plansOnly
+            ? List.of(RowFactory.create(query.queryExecution().toRdd().getNumPartitions()))
+            : query.collectAsList();
     Duration elapsed = Duration.ofNanos(System.nanoTime() - start);
     return new Result(
         List.of(query.columns()),
