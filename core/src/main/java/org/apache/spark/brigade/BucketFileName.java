@@ -40,6 +40,11 @@ public record BucketFileName(int bucket, String write) {
     return PLACEHOLDER.matcher(name).lookingAt();
   }
 
+  /** Spark and Trino put a UUID in every name. Hive uses the same names for each overwrite. */
+  public static boolean isUnique(String name) {
+    return ANY_UUID.matcher(name).find();
+  }
+
   /** Empty if no file of this layout could have the name. */
   public static Optional<BucketFileName> parse(String name, BucketLayout layout) {
     return (layout.hash().isHive() ? parseHive(name, layout) : parseSpark(name))
@@ -53,7 +58,7 @@ public record BucketFileName(int bucket, String write) {
 
   private static Optional<BucketFileName> parseHive(String name, BucketLayout layout) {
     Matcher oldTrino = OLD_TRINO.matcher(name);
-    if (oldTrino.matches()) {
+    if (name.contains("_bucket-") && oldTrino.matches()) {
       return of(oldTrino.group(2), oldTrino.group(1));
     }
     Matcher hive = HIVE.matcher(name);

@@ -6,6 +6,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Pattern;
 import org.apache.hadoop.hive.metastore.api.FieldSchema;
 import org.apache.hadoop.hive.metastore.api.Order;
 import org.apache.hadoop.hive.metastore.api.Partition;
@@ -31,6 +32,7 @@ import org.apache.spark.sql.hive.HiveExternalCatalog$;
 final class HiveClientImplLayouts {
   private static final int ASCENDING = 1;
   private static final int DESCENDING = 0;
+  private static final Pattern COLLATION = Pattern.compile(" collate \\w+");
 
   private HiveClientImplLayouts() {}
 
@@ -71,7 +73,7 @@ final class HiveClientImplLayouts {
     Map<String, String> own = partition.isSetParameters() ? partition.getParameters() : Map.of();
     String inherited = table.getParameters().getOrDefault(TableLayouts.HIVE_VERSION, "1");
     // A descriptor knows no collations, so a label that differs only by those is the fuller one.
-    String stored = own.getOrDefault(TableLayouts.LABEL, "").replaceAll(" collate \\w+", "");
+    String stored = COLLATION.matcher(own.getOrDefault(TableLayouts.LABEL, "")).replaceAll("");
     return Interop.scalaMap(
         layout(partition.getSd(), table, own.getOrDefault(TableLayouts.HIVE_VERSION, inherited))
             .map(LayoutLabel::format)

@@ -3,9 +3,13 @@ package org.apache.spark.sql.hive.bucketing;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.File;
+import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
+import org.apache.hadoop.fs.Path;
+import org.apache.parquet.hadoop.ParquetFileReader;
+import org.apache.parquet.hadoop.util.HadoopInputFile;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.junit.jupiter.api.Test;
@@ -102,6 +106,30 @@ class WriteTest {
       DB.query("SHOW PARTITIONS " + t);
     }
     DB.assertLabelsTrue(t);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"", "OPTIONS (encoding 'US-ASCII', lineSep '\n')"})
+  void keysThatJsonAltersAreStillFound(String options) {
+    DB.both(
+        "CREATE TABLE %s USING json %s CLUSTERED BY (k) SORTED BY (k) INTO 4 BUCKETS AS "
+                .formatted(t, options)
+            + "SELECT concat(string(unhex(elt(loc + 1, 'FF', 'EDA080', 'FE'))), s) AS k FROM src");
+    Outcome groups = DB.query("SELECT k, count(*) FROM " + t + " GROUP BY k");
+    groups.shuffles(options.isEmpty() ? 0 : 1);
+  }
+
+  @Test
+  void aSortedNumericKeyGetsNoParquetDictionary() throws IOException {
+    DB.create(t, 2, "STORED AS PARQUET", "true");
+    Path file = new Path(DB.path(t, ""), DB.files(t, "").get(0));
+    try (ParquetFileReader reader =
+        ParquetFileReader.open(
+            HadoopInputFile.fromPath(file, DB.spark.sparkContext().hadoopConfiguration()))) {
+      assertThat(reader.getRowGroups().get(0).getColumns().subList(0, 2))
+          .extracting(column -> column.hasDictionaryPage())
+          .containsExactly(false, true);
+    }
   }
 
   @Test

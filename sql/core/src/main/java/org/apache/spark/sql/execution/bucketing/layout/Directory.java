@@ -1,29 +1,17 @@
 package org.apache.spark.sql.execution.bucketing.layout;
 
 import com.google.common.collect.Lists;
-import java.time.ZoneId;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.IntPredicate;
-import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.apache.spark.brigade.BucketFileName;
 import org.apache.spark.brigade.BucketHash;
 import org.apache.spark.brigade.BucketLayout;
-import org.apache.spark.brigade.BucketLayout.Column;
-import org.apache.spark.brigade.BucketLayout.SortColumn;
-import org.apache.spark.brigade.WriteId;
 import org.apache.spark.sql.catalyst.bucketing.Interop;
 import org.apache.spark.sql.catalyst.bucketing.KeyTypes;
-import org.apache.spark.sql.execution.datasources.FileFormat;
 import org.apache.spark.sql.execution.datasources.FileStatusWithMetadata;
 import org.apache.spark.sql.execution.datasources.PartitionDirectory;
-import org.apache.spark.sql.execution.datasources.json.JsonFileFormat;
-import org.apache.spark.sql.execution.datasources.orc.OrcFileFormat;
-import org.apache.spark.sql.execution.datasources.parquet.ParquetFileFormat;
 import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.types.IntegralType;
 import org.apache.spark.sql.types.StructType;
 import scala.collection.immutable.Seq;
 
@@ -43,70 +31,7 @@ public record Directory(
     List<DataFile> bucketFiles,
     Optional<String> doubt) {
 
-  /** Judges a label by the table's columns and the files' names. */
-  public static Directory of(
-      String name,
-      PartitionDirectory listed,
-      Supplier<Optional<BucketLayout>> claim,
-      FileFormat format,
-      StructType schema) {
-    Optional<BucketLayout> label;
-    try {
-      label = claim.get();
-    } catch (Exception e) {
-      return unbucketed(name, listed, Optional.empty(), String.valueOf(e.getMessage()));
-    }
-    if (label.isEmpty()) {
-      return unbucketed(name, listed, label, "it is not bucketed");
-    }
-    for (Column key : label.get().keys()) {
-      if (!LayoutColumns.has(schema, key)) {
-        String reason = "its key " + key.name() + " " + key.type() + " is no longer in the table";
-        return unbucketed(name, listed, label, reason);
-      }
-    }
-    return byNames(name, listed, label.get(), format, schema);
-  }
-
-  private static Directory byNames(
-      String name,
-      PartitionDirectory listed,
-      BucketLayout label,
-      FileFormat format,
-      StructType schema) {
-    List<SortColumn> order =
-        label.order().stream().takeWhile(sort -> LayoutColumns.has(schema, sort.column())).toList();
-    BucketLayout layout = new BucketLayout(label.hash(), label.keys(), label.count(), order);
-    boolean lossless = keepsValues(format, layout, schema);
-    String proof = WriteId.proof(label, ZoneId.systemDefault());
-    List<DataFile> files = new ArrayList<>();
-    for (FileStatusWithMetadata file : Interop.list(listed.files())) {
-      String fileName = file.getPath().getName();
-      Optional<BucketFileName> parsed = BucketFileName.parse(fileName, label);
-      if (parsed.isEmpty()) {
-        String reason = "the name " + fileName + " does not fit " + label;
-        return unbucketed(name, listed, Optional.of(label), reason);
-      }
-      boolean proven = lossless && parsed.get().write().startsWith(proof);
-      if (!BucketFileName.isPlaceholder(fileName)) {
-        files.add(new DataFile(file, parsed.get(), proven));
-      }
-    }
-    return new Directory(
-        name, listed, Optional.of(label), Optional.of(layout), files, Optional.empty());
-  }
-
-  /** Whether the layout's columns are read back as they were written, whatever the options. */
-  private static boolean keepsValues(FileFormat format, BucketLayout layout, StructType schema) {
-    if (format instanceof JsonFileFormat) {
-      return Stream.concat(layout.keyNames().stream(), layout.sortNames().stream())
-          .map(name -> LayoutColumns.field(schema, name).orElseThrow().dataType())
-          .allMatch(type -> type instanceof IntegralType);
-    }
-    return format instanceof ParquetFileFormat || format instanceof OrcFileFormat;
-  }
-
-  private static Directory unbucketed(
+  static Directory unbucketed(
       String name, PartitionDirectory listed, Optional<BucketLayout> label, String reason) {
     return new Directory(name, listed, label, Optional.empty(), List.of(), Optional.of(reason));
   }
@@ -167,6 +92,12 @@ public record Directory(
 
   public boolean isProven() {
     return bucketFiles.stream().allMatch(DataFile::proven);
+  }
+
+  /** Whether another file could have taken the place of one of these under the same name. */
+  boolean mayReuseNames() {
+    return bucketFiles.stream()
+        .anyMatch(file -> !file.proven() && !BucketFileName.isUnique(file.path().getName()));
   }
 
   /** The reason for doubt, headed by the partition's name. */

@@ -1,5 +1,6 @@
 package org.apache.spark.sql.execution.bucketing.layout;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Comparator.comparingInt;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
@@ -45,6 +46,7 @@ public final class Sampler {
   private final HadoopFsRelation relation;
   private final StructType schema;
   private final HashCode reading;
+  private final Map<BucketLayout, String> labels = new HashMap<>();
 
   private record Write(HashCode id, BucketLayout layout, List<DataFile> files) {}
 
@@ -101,9 +103,9 @@ public final class Sampler {
     for (List<DataFile> files : byWrite.values()) {
       BucketLayout layout = directory.layout().orElseThrow();
       Hasher id = Hashing.sha256().newHasher().putBytes(reading.asBytes());
-      id.putUnencodedChars(LayoutLabel.format(layout));
+      id.putString(labels.computeIfAbsent(layout, LayoutLabel::format), UTF_8);
       for (DataFile file : files) {
-        id.putUnencodedChars(file.path().toString());
+        id.putString(file.path().toUri().toString(), UTF_8);
         id.putLong(file.length()).putLong(file.status().getModificationTime());
       }
       writes.add(new Write(id.hash(), layout, files));

@@ -22,7 +22,6 @@ import org.apache.spark.sql.execution.datasources.FileFormat;
 import org.apache.spark.sql.execution.datasources.FileIndex;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.execution.datasources.PartitionDirectory;
-import org.apache.spark.sql.execution.datasources.PartitioningUtils;
 import scala.collection.immutable.Seq;
 
 /** Finds the directories of a bucketed table, each with its label. */
@@ -33,14 +32,14 @@ public final class TableDirectories {
   private TableDirectories() {}
 
   /**
-   * Lists a relation through its own index, and so from Spark's cache. Other engines reuse file
-   * names, so the cache is refreshed if a directory with their files has changed.
+   * Lists a relation through its own index, and so from Spark's cache. Hive reuses file names, so
+   * the cache is refreshed if a directory with such files has changed.
    */
   public static List<Directory> ofRelation(
       HadoopFsRelation relation, Optional<CatalogTable> table, Seq<Expression> partitionFilters)
       throws IOException {
     List<Directory> cached = list(relation, table, partitionFilters);
-    List<Directory> foreign = cached.stream().filter(directory -> !directory.isProven()).toList();
+    List<Directory> foreign = cached.stream().filter(Directory::mayReuseNames).toList();
     if (foreign.isEmpty()) {
       return cached;
     }
@@ -67,6 +66,7 @@ public final class TableDirectories {
             ? partitions.stream().map(partition -> new Path(partition.location())).toList()
             : List.of(new Path(table.location()));
     List<List<FileStatus>> listings = Listings.leafFiles(session, paths);
+    NameCheck check = new NameCheck(format, table.storage().properties(), table.schema());
     List<Directory> directories = new ArrayList<>();
     for (int i = 0; i < paths.size(); i++) {
       int depth = paths.get(i).depth() + 1;
@@ -74,19 +74,17 @@ public final class TableDirectories {
           listings.get(i).stream()
               .filter(file -> file.getPath().depth() == depth)
               .toArray(FileStatus[]::new);
-      Optional<CatalogTablePartition> partition =
-          partitioned ? Optional.of(partitions.get(i)) : Optional.empty();
       PartitionDirectory listed =
-          PartitionDirectory.apply(partition.map(values).orElse(InternalRow.empty()), files);
-      Directory directory = judge(table, partition, listed, format);
+          PartitionDirectory.apply(
+              partitioned ? values.apply(partitions.get(i)) : InternalRow.empty(), files);
+      Directory directory =
+          partitioned
+              ? check.ofPartition(listed, table, partitions.get(i))
+              : check.ofTable(listed, () -> TableLayouts.label(table));
       directories.add(
           files.length == listings.get(i).size() ? directory : directory.unbucketed(NESTED));
     }
     return directories;
-  }
-
-  public static String partitionName(CatalogTable table, CatalogTablePartition partition) {
-    return PartitioningUtils.getPathFragment(partition.spec(), table.partitionSchema());
   }
 
   private static List<Directory> list(
@@ -97,20 +95,19 @@ public final class TableDirectories {
       index = catalog.filterPartitions(filters);
       filters = Interop.emptySeq();
     }
+    NameCheck check =
+        new NameCheck(
+            relation.fileFormat(),
+            relation.options(),
+            table.map(CatalogTable::schema).orElse(relation.dataSchema()));
     List<Directory> directories = new ArrayList<>();
     for (PartitionDirectory listed : Interop.list(index.listFiles(filters, Interop.emptySeq()))) {
-      if (table.isPresent() && index instanceof LabelledFileIndex labelled) {
-        Optional<CatalogTablePartition> partition = Optional.of(labelled.partition(listed));
-        directories.add(judge(table.get(), partition, listed, relation.fileFormat()));
-      } else {
-        directories.add(
-            Directory.of(
-                "",
-                listed,
-                () -> table.map(TableLayouts::label).orElseGet(() -> layoutOf(relation)),
-                relation.fileFormat(),
-                table.map(CatalogTable::schema).orElse(relation.dataSchema())));
-      }
+      directories.add(
+          table.isPresent() && index instanceof LabelledFileIndex labelled
+              ? check.ofPartition(listed, table.get(), labelled.partition(listed))
+              : check.ofTable(
+                  listed,
+                  () -> table.map(TableLayouts::label).orElseGet(() -> layoutOf(relation))));
     }
     return directories;
   }
@@ -122,22 +119,6 @@ public final class TableDirectories {
             spec ->
                 LayoutColumns.layout(
                     spec, BucketHash.SPARK, relation.dataSchema(), relation.toString()));
-  }
-
-  private static Directory judge(
-      CatalogTable table,
-      Optional<CatalogTablePartition> partition,
-      PartitionDirectory listed,
-      FileFormat format) {
-    return Directory.of(
-        partition.map(entry -> partitionName(table, entry)).orElse(""),
-        listed,
-        () ->
-            partition.isPresent()
-                ? TableLayouts.label(table, partition.get())
-                : TableLayouts.label(table),
-        format,
-        table.schema());
   }
 
   private static boolean hasChanged(Directory directory, Configuration conf) throws IOException {

@@ -42,6 +42,8 @@ final class ScanLineage implements Lineage {
   private final BucketPruning pruning;
   private final List<Attribute> columns;
   private final List<String> names;
+  private List<Directory> grouped = List.of();
+  private Map<Optional<BucketLayout>, List<Directory>> groups = Map.of();
 
   ScanLineage(SparkPlan plan, TableScan scan, TableListing listing, Keys keys) {
     this.plan = plan;
@@ -164,21 +166,28 @@ final class ScanLineage implements Lineage {
         first.hash(), first.keys(), first.count(), first.order().subList(0, length));
   }
 
+  /** The groups are made again after a sample, which gives the listing a new list. */
+  @SuppressWarnings("ReferenceEquality")
+  private Map<Optional<BucketLayout>, List<Directory>> byLayout() {
+    if (groups.isEmpty() || grouped != listing.directories()) {
+      grouped = listing.directories();
+      groups = group();
+    }
+    return groups;
+  }
+
   /**
    * The directories with files, pruned. A scan without any counts as being in the table's layout.
    */
-  private Map<Optional<BucketLayout>, List<Directory>> byLayout() {
-    Map<Optional<BucketLayout>, List<Directory>> groups = new LinkedHashMap<>();
-    for (Directory listed : listing.directories()) {
+  private Map<Optional<BucketLayout>, List<Directory>> group() {
+    Map<Optional<BucketLayout>, List<Directory>> found = new LinkedHashMap<>();
+    for (Directory listed : grouped) {
       if (listed.listed().files().nonEmpty()) {
         Directory directory = pruning.prune(listed.withUsableLayout(listing.schema()));
-        groups.computeIfAbsent(directory.layout(), layout -> new ArrayList<>()).add(directory);
+        found.computeIfAbsent(directory.layout(), layout -> new ArrayList<>()).add(directory);
       }
     }
-    if (groups.isEmpty()) {
-      groups.put(scan.publishedLayout(), List.of());
-    }
-    return groups;
+    return found.isEmpty() ? Map.of(scan.publishedLayout(), List.of()) : found;
   }
 
   private Feed feed(BucketLayout layout, List<Directory> directories) {

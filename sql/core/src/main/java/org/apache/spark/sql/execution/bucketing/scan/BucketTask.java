@@ -6,10 +6,10 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
-import org.apache.hadoop.fs.Path;
 import org.apache.spark.Partition;
 import org.apache.spark.brigade.Alignment;
 import org.apache.spark.brigade.BucketLayout;
+import org.apache.spark.paths.SparkPath;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.execution.bucketing.layout.DataFile;
 import org.apache.spark.sql.execution.bucketing.layout.Directory;
@@ -29,13 +29,14 @@ record BucketTask(int index, List<Input> inputs) implements Partition {
         IntStream.range(0, read.count())
             .mapToObj(i -> new BucketTask(i, new ArrayList<>()))
             .toList();
-    Map<InternalRow, Map<Path, PartitionedFile>> files = byDirectory(selected);
+    Map<InternalRow, Map<SparkPath, PartitionedFile>> files = byDirectory(selected);
     for (Directory directory : read.aligned()) {
-      Map<Path, PartitionedFile> left = files.getOrDefault(directory.listed().values(), Map.of());
+      Map<SparkPath, PartitionedFile> left =
+          files.getOrDefault(directory.listed().values(), Map.of());
       Alignment alignment = read.alignment(directory);
       BucketLayout label = directory.layout().orElseThrow();
       for (DataFile file : directory.bucketFiles()) {
-        PartitionedFile whole = left.get(file.path());
+        PartitionedFile whole = left.get(SparkPath.fromPath(file.path()));
         for (int i = 0; whole != null && i < alignment.readsPerBucket(); i++) {
           Input input = new Input(whole, file.bucket(), label, file.proven());
           tasks.get(alignment.reader(file.bucket(), i)).inputs.add(input);
@@ -46,12 +47,13 @@ record BucketTask(int index, List<Input> inputs) implements Partition {
   }
 
   /** Two partitions may share a location, so a path alone does not tell whose file it is. */
-  static Map<InternalRow, Map<Path, PartitionedFile>> byDirectory(List<PartitionedFile> files) {
-    Map<InternalRow, Map<Path, PartitionedFile>> grouped = new HashMap<>();
+  static Map<InternalRow, Map<SparkPath, PartitionedFile>> byDirectory(
+      List<PartitionedFile> files) {
+    Map<InternalRow, Map<SparkPath, PartitionedFile>> grouped = new HashMap<>();
     for (PartitionedFile file : files) {
       grouped
           .computeIfAbsent(file.partitionValues(), v -> new HashMap<>())
-          .put(file.toPath(), file);
+          .put(file.filePath(), file);
     }
     return grouped;
   }

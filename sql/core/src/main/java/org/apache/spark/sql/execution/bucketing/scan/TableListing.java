@@ -129,9 +129,13 @@ public final class TableListing {
       return false;
     }
     sampled = true;
-    List<Directory> claimed = directories;
-    directories = new Sampler(relation, schema).sample(claimed);
-    return !directories.equals(claimed);
+
+    List<Directory> judged = new Sampler(relation, schema).sample(directories);
+    if (judged.equals(directories)) {
+      return false;
+    }
+    directories = judged;
+    return true;
   }
 
   /** Stock's SerDe scan shows Hive's name for the NULL partition of a string column as it is. */

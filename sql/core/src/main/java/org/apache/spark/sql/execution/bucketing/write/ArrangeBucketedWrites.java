@@ -30,6 +30,7 @@ import org.apache.spark.sql.execution.bucketing.layout.RowLayout;
 import org.apache.spark.sql.execution.bucketing.layout.Trees;
 import org.apache.spark.sql.execution.datasources.V1WriteCommand;
 import org.apache.spark.sql.execution.datasources.V1WritesUtils;
+import org.apache.spark.sql.execution.datasources.json.JsonFileFormat;
 import scala.collection.immutable.Seq;
 
 /**
@@ -69,6 +70,9 @@ public final class ArrangeBucketedWrites extends Rule<LogicalPlan> {
     Seq<NamedExpression> emptyAsNull =
         V1WritesUtils.convertEmptyToNull(query.output(), command.partitionColumns());
     LogicalPlan rows = emptyAsNull.isEmpty() ? query : new Project(emptyAsNull, query);
+    if (command.fileFormat() instanceof JsonFileFormat && intent.layout().isPresent()) {
+      rows = JsonKeys.asReadBack(rows, rowLayout(command, intent));
+    }
     List<ExprId> before = Lists.transform(Interop.list(query.output()), Attribute::exprId);
     List<Attribute> after = Interop.list(rows.output());
     Function<Attribute, Attribute> renumber =
