@@ -7,6 +7,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class JoinTest {
   private static final Warehouse DB = new Warehouse();
@@ -31,6 +32,8 @@ class JoinTest {
     DB.create("n4", 4, "USING parquet", "v % 4 > 0");
     DB.create("n8", 8, "USING orc", "v % 5 > 0");
     DB.both("CREATE TABLE flat STORED AS PARQUET AS SELECT * FROM src WHERE v % 10 = 0");
+    DB.both(
+        "CREATE TABLE large CLUSTERED BY (k) SORTED BY (k) INTO 2 BUCKETS STORED AS PARQUET AS SELECT id AS k, sha2(string(id), 512) AS pad FROM range(150000)");
   }
 
   @ParameterizedTest
@@ -236,10 +239,22 @@ class JoinTest {
     DB.query("SELECT * FROM b6").shows("BucketsUnused: no operator above");
   }
 
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aSortOfFewRowsFromManyReadsTheFilesOnce(boolean adaptive) {
+    String sorted =
+        "SELECT a.k FROM large a JOIN large b ON a.k = b.k WHERE a.k % 999 = 0 ORDER BY b.pad";
+    DB.with(
+        "spark.sql.adaptive.enabled",
+        adaptive,
+        () ->
+            assertThat(DB.query(sorted).shows("RoundRobinPartitioning").rows())
+                .isEqualTo(DB.twin.sql(sorted).collectAsList()));
+    DB.query("SELECT k, count(*) FROM b6 GROUP BY k ORDER BY 2, 1").shuffles(1);
+  }
+
   @Test
   void shufflesFewLargeBucketsOnManyCores() {
-    DB.both(
-        "CREATE TABLE large CLUSTERED BY (k) SORTED BY (k) INTO 2 BUCKETS STORED AS PARQUET AS SELECT id AS k, sha2(string(id), 512) AS pad FROM range(150000)");
     String join = "SELECT * FROM large a JOIN large b ON a.k = b.k WHERE a.pad < b.pad OR a.k = 5";
     DB.query(join).inPlace();
     DB.with(
