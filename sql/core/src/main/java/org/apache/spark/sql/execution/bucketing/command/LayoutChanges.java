@@ -19,7 +19,7 @@ import org.apache.spark.sql.execution.bucketing.layout.Relabel;
 import org.apache.spark.sql.execution.bucketing.layout.TableLayouts;
 import org.apache.spark.sql.execution.bucketing.scan.TableListing;
 import org.apache.spark.sql.execution.bucketing.write.Destination;
-import org.apache.spark.sql.execution.bucketing.write.Labels;
+import org.apache.spark.sql.execution.bucketing.write.PartitionEntries;
 import org.apache.spark.sql.execution.bucketing.write.Publisher;
 import scala.Option;
 
@@ -69,7 +69,7 @@ public final class LayoutChanges {
           if (partition.isDefined()) {
             Collection<CatalogTablePartition> loaded =
                 destination.partitions(Interop.javaMap(partition.get())).values();
-            Labels.alter(
+            PartitionEntries.alter(
                 destination,
                 loaded.stream().map(p -> Relabel.partition(p, Optional.empty())).toList());
           }
@@ -96,7 +96,7 @@ public final class LayoutChanges {
           if (asPublished || !holdsData(destination, table)) {
             changed = Relabel.publish(changed, next);
           } else {
-            Labels.pinPartitionLabels(destination, table);
+            PartitionEntries.pinLabels(destination, table);
             changed = Relabel.withhold(changed, next, understood(() -> TableLayouts.label(table)));
           }
           return store(destination, changed);
@@ -130,7 +130,7 @@ public final class LayoutChanges {
           }
           // Stock Spark erases a partition's descriptor and leaves our parameter, so all are
           // written.
-          Labels.alter(
+          PartitionEntries.alter(
               destination, partitions.stream().map(p -> Relabel.partition(p, wanted)).toList());
           return TableLayouts.isPublished(store(destination, Relabel.publish(table, wanted)));
         });

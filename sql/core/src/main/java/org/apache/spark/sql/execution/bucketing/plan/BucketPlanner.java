@@ -34,8 +34,6 @@ import org.apache.spark.sql.internal.SQLConf;
 
 /** One pass of {@link AlignBuckets}. */
 final class BucketPlanner {
-  private static final double WRITE_TASK_BYTES = 4 << 20;
-  private static final int FEW_TASKS = 32;
 
   private final TableScan.Listed listed;
   private final Tracer tracer;
@@ -129,24 +127,12 @@ final class BucketPlanner {
   private SparkPlan planWrite(ArrangeBucketsExec rows, Placement wanted) {
     Keys keys = Keys.of(wanted.keys());
     Target only = new Target(wanted.scheme(), List.copyOf(keys.byPosition().keySet()));
-    int tasks = writeTasks(rows, wanted.count());
+    int tasks = WriteTasks.of(rows, wanted.count(), capacity);
     return ask(
             tracer.through(rows, 0, keys),
             only::equals,
             feeds -> chooser.weigh(feeds, wanted.count(), tasks))
         .orElseGet(() -> Trees.inPlaceOf(rows, rows.inTasks(tasks)).mapChildren(this::plan));
-  }
-
-  /** One task a bucket; more for dynamic partitions, and fewer for a few rows in many buckets. */
-  private int writeTasks(ArrangeBucketsExec rows, int count) {
-    double bySize = PlanSizes.bytes(rows).orElse(Double.POSITIVE_INFINITY) / WRITE_TASK_BYTES;
-    double worthwhile = Math.max(capacity.cores(), Math.ceil(bySize));
-    if (count > Math.max(FEW_TASKS, 2 * worthwhile)) {
-      return (int) worthwhile;
-    }
-    double wanted =
-        rows.spreadBy().isEmpty() ? 1 : Math.min(worthwhile, conf.numShufflePartitions());
-    return count * (int) Math.ceil(wanted / count);
   }
 
   private boolean takesAnyHash(Distribution distribution) {

@@ -5,8 +5,6 @@ import java.util.Map;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.Decimal;
-import org.apache.spark.sql.types.IntegerType;
-import org.apache.spark.sql.types.LongType;
 import org.apache.spark.sql.vectorized.ColumnVector;
 import org.apache.spark.sql.vectorized.ColumnarArray;
 import org.apache.spark.sql.vectorized.ColumnarMap;
@@ -21,8 +19,6 @@ final class GatheredVector extends ColumnVector {
   private int[] rowOf = new int[0];
   private int size;
   private boolean mayHaveNull;
-  private long[] longs = new long[0];
-  private int[] ints = new int[0];
 
   GatheredVector(DataType type, ColumnVector[] sources) {
     super(type);
@@ -41,18 +37,6 @@ final class GatheredVector extends ColumnVector {
     mayHaveNull = false;
     for (ColumnVector source : sources) {
       mayHaveNull |= source != null && source.hasNull();
-    }
-    // A loop of its own lets the processor overlap these loads, which then cost little when used.
-    if (type instanceof LongType && !mayHaveNull) {
-      longs = longs.length < size ? new long[rowOf.length] : longs;
-      for (int row = 0; row < size; row++) {
-        longs[row] = sources[sourceOf[row]].getLong(rowOf[row]);
-      }
-    } else if (type instanceof IntegerType && !mayHaveNull) {
-      ints = ints.length < size ? new int[rowOf.length] : ints;
-      for (int row = 0; row < size; row++) {
-        ints[row] = sources[sourceOf[row]].getInt(rowOf[row]);
-      }
     }
   }
 
@@ -92,16 +76,12 @@ final class GatheredVector extends ColumnVector {
 
   @Override
   public int getInt(int row) {
-    return !mayHaveNull && row < ints.length
-        ? ints[row]
-        : sources[sourceOf[row]].getInt(rowOf[row]);
+    return sources[sourceOf[row]].getInt(rowOf[row]);
   }
 
   @Override
   public long getLong(int row) {
-    return !mayHaveNull && row < longs.length
-        ? longs[row]
-        : sources[sourceOf[row]].getLong(rowOf[row]);
+    return sources[sourceOf[row]].getLong(rowOf[row]);
   }
 
   @Override

@@ -79,9 +79,12 @@ public final class ArrangeBucketedWrites extends Rule<LogicalPlan> {
         column -> column.withExprId(after.get(before.indexOf(column.exprId())).exprId());
 
     List<Attribute> partitionColumns = Interop.list(command.partitionColumns());
-    int dynamic = intent.destination().partitionSchema().length() - intent.named().size();
+
     List<Attribute> spreadBy =
-        partitionColumns.stream().skip(partitionColumns.size() - dynamic).map(renumber).toList();
+        partitionColumns.stream()
+            .skip(partitionColumns.size() - intent.dynamicColumns())
+            .map(renumber)
+            .toList();
     List<SortOrder> order = new ArrayList<>();
 
     Optional<Placement> placement = Optional.empty();

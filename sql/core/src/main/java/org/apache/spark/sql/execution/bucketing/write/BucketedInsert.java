@@ -41,7 +41,9 @@ public final class BucketedInsert {
       return Interop.emptySeq();
     }
     try (Workspace workspace = Workspace.open(destination)) {
-      StagedFiles staged = new StagedFiles(command, intent, hadoopConf, workspace.folder());
+      StagedFiles staged =
+          new StagedFiles(
+              new FormatWriter(command, intent, hadoopConf), intent, workspace.folder());
       staged.write(query);
       staged.fillEmptyBuckets();
       boolean marksSuccess =

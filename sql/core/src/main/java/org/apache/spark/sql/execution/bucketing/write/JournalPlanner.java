@@ -80,7 +80,7 @@ final class JournalPlanner {
         Sets.difference(
             destination.walk(destination.root(), Map.of()).keySet(), staged.partitions())) {
       Optional<BucketLayout> label =
-          known.containsKey(name) ? Labels.of(old, name, known) : Optional.empty();
+          known.containsKey(name) ? PartitionEntries.label(old, name, known) : Optional.empty();
       steps.add(
           new Step(
               name,
@@ -110,7 +110,8 @@ final class JournalPlanner {
     Optional<BucketLayout> label = intent.layout();
     if (present.size() > retired.size()) {
       requireTableFormat(name, directory);
-      Optional<BucketLayout> old = table.map(t -> Labels.of(t, name, partitions)).orElse(label);
+      Optional<BucketLayout> old =
+          table.map(t -> PartitionEntries.label(t, name, partitions)).orElse(label);
       label = staged.namesIn(name).isEmpty() || old.equals(label) ? old : Optional.empty();
     }
     Kind kind = overwrites ? Kind.REPLACE : Kind.EDIT;
@@ -125,7 +126,7 @@ final class JournalPlanner {
 
   private void requireTableFormat(String name, Path directory) {
     CatalogTablePartition partition = partitions.get(name);
-    if (partition != null && !Labels.hasTableFormat(table.orElseThrow(), partition)) {
+    if (partition != null && !PartitionEntries.hasTableFormat(table.orElseThrow(), partition)) {
       throw unsupported(directory, "its files are in another format than the table's");
     }
   }

@@ -23,8 +23,7 @@ import org.apache.spark.sql.execution.command.DDLUtils;
 import scala.Option;
 
 /** Keeps the catalog true while a journal's files move: unlabel before, label after. */
-public final class Labels {
-  private static final int PARTITIONS_PER_CALL = 200;
+final class Labels {
 
   /**
    * Hive answers {@code count(*)} from these, so they must not outlive the rows that they count.
@@ -52,35 +51,10 @@ public final class Labels {
             .filter(step -> step.kind() != Kind.DROP)
             .filter(
                 step ->
-                    isNew(step) || !of(table, step.partition(), partitions).equals(step.layout()))
+                    isNew(step)
+                        || !PartitionEntries.label(table, step.partition(), partitions)
+                            .equals(step.layout()))
             .toList();
-  }
-
-  /** The label of a directory. Where the catalog tracks no partitions, the table speaks for all. */
-  static Optional<BucketLayout> of(
-      CatalogTable table, String name, Map<String, CatalogTablePartition> partitions) {
-    CatalogTablePartition partition = partitions.get(name);
-    if (partition != null) {
-      return TableLayouts.label(table, partition);
-    }
-    return tracksPartitions(table) && !DDLUtils.isDatasourceTable(table)
-        ? Optional.empty()
-        : TableLayouts.label(table);
-  }
-
-  static boolean hasTableFormat(CatalogTable table, CatalogTablePartition partition) {
-    return DDLUtils.isDatasourceTable(table)
-        || partition.storage().serde().isEmpty()
-        || partition.storage().serde().equals(table.storage().serde());
-  }
-
-  /** Alters partitions in calls of a size that a metastore answers in time. */
-  public static void alter(Destination destination, List<CatalogTablePartition> changed) {
-    for (List<CatalogTablePartition> batch : Lists.partition(changed, PARTITIONS_PER_CALL)) {
-      destination
-          .catalog()
-          .alterPartitions(destination.identifier().orElseThrow(), Interop.seq(batch));
-    }
   }
 
   void unlabel() {
@@ -92,40 +66,25 @@ public final class Labels {
             : !changing.isEmpty() && TableLayouts.label(table).isPresent();
     if (withdraws) {
       if (DDLUtils.isDatasourceTable(table)) {
-        pinPartitionLabels(destination, table);
+        PartitionEntries.pinLabels(destination, table);
       }
       alterTable(Relabel.withhold(table, TableLayouts.next(table), Optional.empty()));
     }
-    alter(
+    PartitionEntries.alter(
         destination,
         changing.stream()
             .filter(step -> partitions.containsKey(step.partition()))
-            .filter(step -> of(table, step.partition(), partitions).isPresent())
+            .filter(step -> PartitionEntries.label(table, step.partition(), partitions).isPresent())
             .map(step -> Relabel.partition(partition(step), Optional.empty()))
             .toList());
   }
 
   void label() {
-    if (tracksPartitions(table)) {
+    if (PartitionEntries.tracksPartitions(table)) {
       labelPartitions();
     } else if (!destination.isPartitioned()) {
       labelTable();
     }
-  }
-
-  /**
-   * Has every partition record its own layout, which until now may have followed from the table's.
-   */
-  public static void pinPartitionLabels(Destination destination, CatalogTable table) {
-    String own = DDLUtils.isDatasourceTable(table) ? TableLayouts.LABEL : TableLayouts.HIVE_VERSION;
-    List<CatalogTablePartition> pinned = new ArrayList<>();
-    for (CatalogTablePartition partition : destination.partitions(Map.of()).values()) {
-      if (!partition.parameters().contains(own)) {
-        TableLayouts.label(table, partition)
-            .ifPresent(label -> pinned.add(Relabel.partition(partition, Optional.of(label))));
-      }
-    }
-    alter(destination, pinned);
   }
 
   private void labelTable() {
@@ -170,7 +129,7 @@ public final class Labels {
         altered.add(Relabel.partition(renewed(partition(step)), step.layout()));
       }
     }
-    for (List<CatalogTablePartition> batch : Lists.partition(created, PARTITIONS_PER_CALL)) {
+    for (List<CatalogTablePartition> batch : Lists.partition(created, PartitionEntries.PER_CALL)) {
       destination.catalog().createPartitions(name, Interop.seq(batch), true);
     }
     List<Step> unlabelled =
@@ -181,14 +140,14 @@ public final class Labels {
       unlabelled.forEach(
           s -> altered.add(Relabel.partition(requireNonNull(now.get(s.partition())), s.layout())));
     }
-    alter(destination, altered);
+    PartitionEntries.alter(destination, altered);
     if (!dropped.isEmpty()) {
       destination.catalog().dropPartitions(name, Interop.seq(dropped), true, false, true);
     }
   }
 
   private boolean isOutdated(CatalogTablePartition partition) {
-    return !hasTableFormat(table, partition)
+    return !PartitionEntries.hasTableFormat(table, partition)
         || ROW_COUNTS.stream().anyMatch(partition.parameters()::contains);
   }
 
@@ -198,7 +157,7 @@ public final class Labels {
     parameters.keySet().removeAll(ROW_COUNTS);
     return old.copy(
         old.spec(),
-        hasTableFormat(table, old)
+        PartitionEntries.hasTableFormat(table, old)
             ? old.storage()
             : CatalogEntries.at(table.storage(), old.storage().locationUri()),
         Interop.scalaMap(parameters),
@@ -223,14 +182,10 @@ public final class Labels {
   }
 
   private boolean isNew(Step step) {
-    return tracksPartitions(table) && !partitions.containsKey(step.partition());
+    return PartitionEntries.tracksPartitions(table) && !partitions.containsKey(step.partition());
   }
 
   private CatalogTablePartition partition(Step step) {
     return requireNonNull(partitions.get(step.partition()));
-  }
-
-  private static boolean tracksPartitions(CatalogTable table) {
-    return table.partitionColumnNames().nonEmpty() && table.tracksPartitionsInCatalog();
   }
 }

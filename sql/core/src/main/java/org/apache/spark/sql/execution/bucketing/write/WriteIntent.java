@@ -46,6 +46,11 @@ public record WriteIntent(
     }
   }
 
+  /** The number of partition columns whose values come from the rows. */
+  int dynamicColumns() {
+    return destination.partitionSchema().length() - named.size();
+  }
+
   @Override
   public String toString() {
     return layout.map(BucketLayout::toString).orElse("unbucketed");

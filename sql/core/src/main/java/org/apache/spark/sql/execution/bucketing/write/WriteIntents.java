@@ -172,7 +172,7 @@ final class WriteIntents {
     if (destination.isPartitioned() && !partitions.containsKey(name)) {
       return next;
     }
-    Optional<BucketLayout> label = Labels.of(table, name, partitions);
+    Optional<BucketLayout> label = PartitionEntries.label(table, name, partitions);
     boolean keeps =
         !label.equals(next)
             && label.map(layout -> LayoutColumns.fits(layout, table.schema())).orElse(true)

@@ -31,7 +31,7 @@ case class FusedSortMergeJoinExec(
   @transient private var code: MergeJoinCode = _
 
   /** Generated code to run while the buffered row's values are still valid, but no longer needed. */
-  @transient private[operator] var endOfMatch: String = ""
+  private[operator] var endOfMatch: String = ""
 
   def streamed: SparkPlan = if (buffers == BuildLeft) right else left
   def buffered: SparkPlan = if (buffers == BuildLeft) left else right
@@ -66,7 +66,7 @@ case class FusedSortMergeJoinExec(
   }
 
   override protected def doProduce(ctx: CodegenContext): String = {
-    code = new MergeJoinCode(this, ctx, Option(endOfMatch).getOrElse(""))
+    code = new MergeJoinCode(this, ctx, endOfMatch)
     code.produce()
   }
 

@@ -1,0 +1,67 @@
+package org.apache.spark.sql.execution.bucketing.write;
+
+import com.google.common.collect.Lists;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.spark.brigade.BucketLayout;
+import org.apache.spark.sql.catalyst.bucketing.Interop;
+import org.apache.spark.sql.catalyst.catalog.CatalogTable;
+import org.apache.spark.sql.catalyst.catalog.CatalogTablePartition;
+import org.apache.spark.sql.execution.bucketing.layout.Relabel;
+import org.apache.spark.sql.execution.bucketing.layout.TableLayouts;
+import org.apache.spark.sql.execution.command.DDLUtils;
+
+/** Reads and stores what the catalog says about a table's directories. */
+public final class PartitionEntries {
+  static final int PER_CALL = 200;
+
+  private PartitionEntries() {}
+
+  /** The label of a directory. Where the catalog tracks no partitions, the table speaks for all. */
+  static Optional<BucketLayout> label(
+      CatalogTable table, String name, Map<String, CatalogTablePartition> partitions) {
+    CatalogTablePartition partition = partitions.get(name);
+    if (partition != null) {
+      return TableLayouts.label(table, partition);
+    }
+    return tracksPartitions(table) && !DDLUtils.isDatasourceTable(table)
+        ? Optional.empty()
+        : TableLayouts.label(table);
+  }
+
+  static boolean hasTableFormat(CatalogTable table, CatalogTablePartition partition) {
+    return DDLUtils.isDatasourceTable(table)
+        || partition.storage().serde().isEmpty()
+        || partition.storage().serde().equals(table.storage().serde());
+  }
+
+  /** Alters partitions in calls of a size that a metastore answers in time. */
+  public static void alter(Destination destination, List<CatalogTablePartition> changed) {
+    for (List<CatalogTablePartition> batch : Lists.partition(changed, PER_CALL)) {
+      destination
+          .catalog()
+          .alterPartitions(destination.identifier().orElseThrow(), Interop.seq(batch));
+    }
+  }
+
+  /**
+   * Has every partition record its own layout, which until now may have followed from the table's.
+   */
+  public static void pinLabels(Destination destination, CatalogTable table) {
+    String own = DDLUtils.isDatasourceTable(table) ? TableLayouts.LABEL : TableLayouts.HIVE_VERSION;
+    List<CatalogTablePartition> pinned = new ArrayList<>();
+    for (CatalogTablePartition partition : destination.partitions(Map.of()).values()) {
+      if (!partition.parameters().contains(own)) {
+        TableLayouts.label(table, partition)
+            .ifPresent(label -> pinned.add(Relabel.partition(partition, Optional.of(label))));
+      }
+    }
+    alter(destination, pinned);
+  }
+
+  static boolean tracksPartitions(CatalogTable table) {
+    return table.partitionColumnNames().nonEmpty() && table.tracksPartitionsInCatalog();
+  }
+}
