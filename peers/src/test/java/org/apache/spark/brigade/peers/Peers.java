@@ -87,7 +87,7 @@ final class Peers {
     return Spark.start(home, emptyFolder(name), Jvm.quickStart("1g"), settings);
   }
 
-  private static Map<String, String> hive4ClientSettings() throws IOException {
+  static Map<String, String> hive4ClientSettings() throws IOException {
     String jars =
         Stream.of(Hive.CLASS_PATH.split(File.pathSeparator))
             .filter(entry -> entry.endsWith(".jar"))
