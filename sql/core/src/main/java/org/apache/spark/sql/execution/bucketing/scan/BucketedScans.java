@@ -74,12 +74,13 @@ final class BucketedScans {
 
   /** The classes of the scan's vectors, given those of the format's readers. */
   static Option<Seq<String>> vectorTypes(BucketedScanExec scan, Option<Seq<String>> ofReaders) {
+    boolean decodes = decodes(scan);
+    boolean known = ofReaders.isDefined() && scan.read().isVerbatim();
     List<String> types = new ArrayList<>();
     for (StructField column : scan.schema().fields()) {
-      if (decodes(scan) && DecodedVector.holds(column.dataType())) {
+      if (decodes && DecodedVector.holds(column.dataType())) {
         types.add(DecodedVector.class.getName());
       } else {
-        boolean known = ofReaders.isDefined() && scan.read().isVerbatim();
         types.add(known ? ofReaders.get().apply(types.size()) : ColumnVector.class.getName());
       }
     }

@@ -82,12 +82,13 @@ public final class TableOverwrite {
             declared.bucketSpec().isDefined() ? NewTables.versioned(declared) : declared,
             location(session, declared).toUri(),
             schema);
-    if (!Destination.of(session, table).liesIn(old)) {
+    Destination destination = Destination.of(session, table);
+    if (!destination.liesIn(old)) {
       state.catalog().validateTableLocation(table);
     }
     if (!CatalogEntries.takesFilesOf(table, old)
         || table.schema().length() != old.schema().length()) {
-      rehearse(Destination.of(session, table), table);
+      rehearse(destination, table);
     }
     LogicalPlan command =
         state.executePlan(insert.apply(table), CommandExecutionMode.SKIP()).analyzed();
