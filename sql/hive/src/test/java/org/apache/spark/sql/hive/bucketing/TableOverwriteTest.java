@@ -150,6 +150,22 @@ class TableOverwriteTest {
   }
 
   @Test
+  void anAppendThatWasWrittenWithTheOldDelimiterIsRefused() throws InterruptedException {
+    DB.create(t, 3, "USING csv", "true");
+    // The metastore keeps a table's time of creation in seconds.
+    Thread.sleep(1000);
+    AtomicBoolean raced = new AtomicBoolean();
+    TestFileSystem.hook =
+        (call, path) -> {
+          if (path.getName().endsWith(".lock") && !raced.getAndSet(true)) {
+            overwrite("TABLE src", "csv").option("sep", "|").bucketBy(3, "k").saveAsTable(t);
+          }
+        };
+    DB.refuses("INSERT INTO " + t + " TABLE src", "BUCKET_WRITE_CONFLICT");
+    assertHolds("TABLE src");
+  }
+
+  @Test
   void theNextSaveBringsBackATableThatWasKilledBetweenDropAndCreate() {
     DB.create(t, 3, "USING parquet", "true");
     ExternalCatalogEventListener killer =

@@ -42,9 +42,8 @@ final class JournalPlanner {
     if (table.isPresent() && !new Path(table.get().location()).equals(destination.root())) {
       throw conflict(destination.root(), "it moved the table");
     }
-    if (table.isPresent()
-        && !CatalogEntries.takesFilesOf(table.get(), intent.table().orElseThrow())) {
-      throw conflict(destination.root(), "it changed the table's columns or format");
+    if (table.isPresent() && !takesOurFiles(table.get(), intent.table().orElseThrow())) {
+      throw conflict(destination.root(), "it changed the table's columns, format or options");
     }
     Set<String> names = new TreeSet<>(staged.partitions());
     if (intent.mode() == Mode.OVERWRITE_MATCHING) {
@@ -68,6 +67,13 @@ final class JournalPlanner {
     }
     return new Journal(
         new Replacement(TableDefinition.of(intent.table().orElseThrow()), keepsFiles), steps);
+  }
+
+  /** Merely altering an entry can add options to it, so they count only if the table is new. */
+  private static boolean takesOurFiles(CatalogTable now, CatalogTable planned) {
+    return CatalogEntries.takesFilesOf(now, planned)
+        && (now.createTime() == planned.createTime()
+            || now.storage().properties().equals(planned.storage().properties()));
   }
 
   /** Steps that only enter the directories without new rows as the new table's partitions. */
