@@ -6,7 +6,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.catalyst.catalog.CatalogTablePartition;
-import org.apache.spark.sql.execution.bucketing.layout.SerDeFormats;
+import org.apache.spark.sql.execution.bucketing.listing.SerDeFormats;
 import org.apache.spark.sql.execution.datasources.FileFormat;
 
 /** Offers a {@link SerDeFileFormat} for the tables whose input formats it can stand in for. */

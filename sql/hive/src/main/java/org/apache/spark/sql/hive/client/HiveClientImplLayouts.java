@@ -19,8 +19,8 @@ import org.apache.spark.brigade.BucketLayout.SortColumn;
 import org.apache.spark.brigade.LayoutLabel;
 import org.apache.spark.sql.catalyst.bucketing.Interop;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
-import org.apache.spark.sql.execution.bucketing.layout.LayoutColumns;
-import org.apache.spark.sql.execution.bucketing.layout.TableLayouts;
+import org.apache.spark.sql.execution.bucketing.catalog.LayoutColumns;
+import org.apache.spark.sql.execution.bucketing.catalog.TableLayouts;
 import org.apache.spark.sql.hive.HiveExternalCatalog$;
 
 /**

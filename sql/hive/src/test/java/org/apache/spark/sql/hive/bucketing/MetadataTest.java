@@ -10,7 +10,7 @@ import java.util.stream.Stream;
 import org.apache.hadoop.hive.metastore.api.Order;
 import org.apache.hadoop.hive.metastore.api.Partition;
 import org.apache.hadoop.hive.metastore.api.StorageDescriptor;
-import org.apache.spark.sql.execution.bucketing.layout.TableLayouts;
+import org.apache.spark.sql.execution.bucketing.catalog.TableLayouts;
 import org.junit.jupiter.api.Test;
 
 /** What Spark's own statements do to the metastore's bucket fields. */

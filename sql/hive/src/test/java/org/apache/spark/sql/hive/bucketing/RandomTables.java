@@ -4,7 +4,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
-import org.apache.spark.sql.execution.bucketing.layout.TableLayouts;
+import org.apache.spark.sql.execution.bucketing.catalog.TableLayouts;
 
 /** Makes tables {@code (k, j, v, d)} of random layouts, contents and histories. */
 final class RandomTables {

@@ -10,9 +10,10 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.classic.SparkSession;
-import org.apache.spark.sql.execution.bucketing.layout.Directory;
-import org.apache.spark.sql.execution.bucketing.layout.FileAudit.Report;
-import org.apache.spark.sql.execution.bucketing.scan.TableListing;
+import org.apache.spark.sql.execution.bucketing.listing.Directory;
+import org.apache.spark.sql.execution.bucketing.listing.TableListing;
+import org.apache.spark.sql.execution.bucketing.trust.FileAudit.Report;
+import org.apache.spark.sql.execution.bucketing.trust.FullCheck;
 import org.apache.spark.sql.types.StructType;
 
 /** CHECK BUCKETS: whether every row of each directory is where its label says. */

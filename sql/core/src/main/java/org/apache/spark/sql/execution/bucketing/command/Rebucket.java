@@ -13,9 +13,10 @@ import org.apache.spark.sql.RowFactory;
 import org.apache.spark.sql.catalyst.catalog.CatalogTablePartition;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.classic.SparkSession;
-import org.apache.spark.sql.execution.bucketing.layout.Directory;
-import org.apache.spark.sql.execution.bucketing.layout.TableLayouts;
-import org.apache.spark.sql.execution.bucketing.scan.TableListing;
+import org.apache.spark.sql.execution.bucketing.catalog.TableLayouts;
+import org.apache.spark.sql.execution.bucketing.listing.Directory;
+import org.apache.spark.sql.execution.bucketing.listing.TableListing;
+import org.apache.spark.sql.execution.bucketing.trust.FullCheck;
 import org.apache.spark.sql.execution.bucketing.write.Publisher;
 import org.apache.spark.sql.types.StructType;
 

@@ -15,7 +15,7 @@ import org.apache.spark.sql.catalyst.expressions.codegen.EmptyBlock$;
 import org.apache.spark.sql.catalyst.expressions.codegen.ExprCode;
 import org.apache.spark.sql.catalyst.expressions.codegen.JavaCode;
 import org.apache.spark.sql.execution.CodegenSupport;
-import org.apache.spark.sql.execution.bucketing.layout.Trees;
+import org.apache.spark.sql.execution.bucketing.shim.Trees;
 import org.apache.spark.sql.types.DataType;
 
 /** Helpers for the operators that generate code. */

@@ -27,8 +27,8 @@ import org.apache.spark.sql.execution.FileSourceScanExec;
 import org.apache.spark.sql.execution.ProjectExec;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.aggregate.BaseAggregateExec;
-import org.apache.spark.sql.execution.bucketing.layout.Trees;
 import org.apache.spark.sql.execution.bucketing.scan.TableScan;
+import org.apache.spark.sql.execution.bucketing.shim.Trees;
 import org.apache.spark.sql.execution.bucketing.write.ArrangeBucketsExec;
 import org.apache.spark.sql.internal.SQLConf;
 

@@ -14,10 +14,10 @@ import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.UnionExec;
-import org.apache.spark.sql.execution.bucketing.layout.RowLayout;
-import org.apache.spark.sql.execution.bucketing.layout.RowLayout.Sorted;
-import org.apache.spark.sql.execution.bucketing.layout.Trees;
+import org.apache.spark.sql.execution.bucketing.catalog.RowLayout;
+import org.apache.spark.sql.execution.bucketing.catalog.RowLayout.Sorted;
 import org.apache.spark.sql.execution.bucketing.operator.BucketUnionExec;
+import org.apache.spark.sql.execution.bucketing.shim.Trees;
 import org.apache.spark.sql.types.StructType;
 
 /** Builds a {@link BucketUnionExec}. */

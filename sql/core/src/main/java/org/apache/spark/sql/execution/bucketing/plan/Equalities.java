@@ -15,7 +15,7 @@ import org.apache.spark.sql.catalyst.plans.RightOuter$;
 import org.apache.spark.sql.execution.FilterExec;
 import org.apache.spark.sql.execution.ProjectExec;
 import org.apache.spark.sql.execution.SparkPlan;
-import org.apache.spark.sql.execution.bucketing.layout.Trees;
+import org.apache.spark.sql.execution.bucketing.shim.Trees;
 import org.apache.spark.sql.execution.joins.BaseJoinExec;
 
 /** Finds the columns that the joins in a plan have made equal, and so partition alike. */

@@ -8,7 +8,7 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Function;
 import org.apache.spark.sql.catalyst.expressions.Expression;
-import org.apache.spark.sql.execution.bucketing.layout.Trees;
+import org.apache.spark.sql.execution.bucketing.shim.Trees;
 
 /** An operator's keys by their positions, as a plan further down knows them. Some may be lost. */
 record Keys(SortedMap<Integer, Expression> byPosition) {

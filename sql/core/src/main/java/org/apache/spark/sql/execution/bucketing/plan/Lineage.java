@@ -7,7 +7,7 @@ import org.apache.spark.brigade.Feed;
 import org.apache.spark.sql.catalyst.bucketing.Interop;
 import org.apache.spark.sql.catalyst.bucketing.Placement;
 import org.apache.spark.sql.execution.SparkPlan;
-import org.apache.spark.sql.execution.bucketing.layout.Trees;
+import org.apache.spark.sql.execution.bucketing.shim.Trees;
 
 /** A plan, seen as the ways by which an operator's keys come up through it without a shuffle. */
 sealed interface Lineage

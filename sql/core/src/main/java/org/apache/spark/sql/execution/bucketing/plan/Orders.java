@@ -8,8 +8,8 @@ import org.apache.spark.sql.catalyst.bucketing.Interop;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.execution.SparkPlan;
-import org.apache.spark.sql.execution.bucketing.layout.Trees;
 import org.apache.spark.sql.execution.bucketing.scan.BucketedScanExec;
+import org.apache.spark.sql.execution.bucketing.shim.Trees;
 import org.apache.spark.sql.execution.exchange.Exchange;
 import scala.collection.immutable.Seq;
 

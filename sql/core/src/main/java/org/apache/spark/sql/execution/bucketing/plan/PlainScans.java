@@ -11,14 +11,14 @@ import org.apache.spark.sql.catalyst.bucketing.Interop;
 import org.apache.spark.sql.catalyst.trees.TreeNodeTag;
 import org.apache.spark.sql.execution.FileSourceScanExec;
 import org.apache.spark.sql.execution.SparkPlan;
-import org.apache.spark.sql.execution.bucketing.layout.Directory;
-import org.apache.spark.sql.execution.bucketing.layout.DirectoryIndex;
-import org.apache.spark.sql.execution.bucketing.layout.TableDirectories;
+import org.apache.spark.sql.execution.bucketing.listing.Directory;
+import org.apache.spark.sql.execution.bucketing.listing.DirectoryIndex;
+import org.apache.spark.sql.execution.bucketing.listing.TableDirectories;
+import org.apache.spark.sql.execution.bucketing.listing.TableListing;
 import org.apache.spark.sql.execution.bucketing.scan.BucketNotes;
 import org.apache.spark.sql.execution.bucketing.scan.BucketPruning;
 import org.apache.spark.sql.execution.bucketing.scan.BucketRead;
 import org.apache.spark.sql.execution.bucketing.scan.BucketedScanExec;
-import org.apache.spark.sql.execution.bucketing.scan.TableListing;
 import org.apache.spark.sql.execution.bucketing.scan.TableScan;
 import scala.Option;
 

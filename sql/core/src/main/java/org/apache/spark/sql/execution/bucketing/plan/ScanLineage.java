@@ -18,17 +18,17 @@ import org.apache.spark.sql.catalyst.expressions.InSet;
 import org.apache.spark.sql.catalyst.expressions.IsNotNull;
 import org.apache.spark.sql.execution.FileSourceScanExec;
 import org.apache.spark.sql.execution.SparkPlan;
-import org.apache.spark.sql.execution.bucketing.layout.Directory;
-import org.apache.spark.sql.execution.bucketing.layout.DirectoryIndex;
-import org.apache.spark.sql.execution.bucketing.layout.LayoutColumns;
-import org.apache.spark.sql.execution.bucketing.layout.RowLayout;
-import org.apache.spark.sql.execution.bucketing.layout.Trees;
+import org.apache.spark.sql.execution.bucketing.catalog.LayoutColumns;
+import org.apache.spark.sql.execution.bucketing.catalog.RowLayout;
+import org.apache.spark.sql.execution.bucketing.listing.Directory;
+import org.apache.spark.sql.execution.bucketing.listing.DirectoryIndex;
+import org.apache.spark.sql.execution.bucketing.listing.TableListing;
 import org.apache.spark.sql.execution.bucketing.scan.BucketNotes;
 import org.apache.spark.sql.execution.bucketing.scan.BucketPruning;
 import org.apache.spark.sql.execution.bucketing.scan.BucketRead;
 import org.apache.spark.sql.execution.bucketing.scan.BucketedScanExec;
-import org.apache.spark.sql.execution.bucketing.scan.TableListing;
 import org.apache.spark.sql.execution.bucketing.scan.TableScan;
+import org.apache.spark.sql.execution.bucketing.shim.Trees;
 
 /** The scan of a bucketed table, with the filter right above it. */
 final class ScanLineage implements Lineage {

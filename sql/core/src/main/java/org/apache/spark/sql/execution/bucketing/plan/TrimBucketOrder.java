@@ -9,10 +9,10 @@ import org.apache.spark.sql.execution.FileSourceScanExec;
 import org.apache.spark.sql.execution.SortExec;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.aggregate.BaseAggregateExec;
-import org.apache.spark.sql.execution.bucketing.layout.Trees;
 import org.apache.spark.sql.execution.bucketing.operator.BucketUnionExec;
 import org.apache.spark.sql.execution.bucketing.operator.PartialSortExec;
 import org.apache.spark.sql.execution.bucketing.scan.BucketedScanExec;
+import org.apache.spark.sql.execution.bucketing.shim.Trees;
 
 /**
  * Fits the order that {@link AlignBuckets} offered to what {@code EnsureRequirements} found a use

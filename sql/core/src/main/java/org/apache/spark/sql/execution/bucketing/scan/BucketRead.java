@@ -9,9 +9,9 @@ import java.util.Map;
 import java.util.function.ToLongFunction;
 import org.apache.spark.brigade.Alignment;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
-import org.apache.spark.sql.execution.bucketing.layout.DataFile;
-import org.apache.spark.sql.execution.bucketing.layout.Directory;
-import org.apache.spark.sql.execution.bucketing.layout.RowLayout;
+import org.apache.spark.sql.execution.bucketing.catalog.RowLayout;
+import org.apache.spark.sql.execution.bucketing.listing.DataFile;
+import org.apache.spark.sql.execution.bucketing.listing.Directory;
 
 /**
  * How a {@link BucketedScanExec} reads its directories.

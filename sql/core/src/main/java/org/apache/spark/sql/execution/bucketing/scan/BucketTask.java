@@ -11,8 +11,8 @@ import org.apache.spark.brigade.Alignment;
 import org.apache.spark.brigade.BucketLayout;
 import org.apache.spark.paths.SparkPath;
 import org.apache.spark.sql.catalyst.InternalRow;
-import org.apache.spark.sql.execution.bucketing.layout.DataFile;
-import org.apache.spark.sql.execution.bucketing.layout.Directory;
+import org.apache.spark.sql.execution.bucketing.listing.DataFile;
+import org.apache.spark.sql.execution.bucketing.listing.Directory;
 import org.apache.spark.sql.execution.datasources.FilePartition;
 import org.apache.spark.sql.execution.datasources.PartitionedFile;
 

@@ -6,7 +6,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.function.Predicate;
 import org.apache.spark.sql.catalyst.InternalRow;
-import org.apache.spark.sql.execution.bucketing.layout.RowLayout;
+import org.apache.spark.sql.execution.bucketing.catalog.RowLayout;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 
 /** Filtering and merging, for readers that give rows and for those that give batches. */

@@ -11,7 +11,7 @@ import org.apache.spark.Partition;
 import org.apache.spark.TaskContext;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.bucketing.Interop;
-import org.apache.spark.sql.execution.bucketing.layout.RowLayout;
+import org.apache.spark.sql.execution.bucketing.catalog.RowLayout;
 import scala.jdk.javaapi.CollectionConverters;
 import scala.reflect.ClassTag$;
 

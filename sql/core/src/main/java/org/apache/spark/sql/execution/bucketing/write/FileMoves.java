@@ -13,8 +13,8 @@ import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.FileUtil;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.catalyst.catalog.CatalogTablePartition;
-import org.apache.spark.sql.execution.bucketing.layout.FileVersion;
-import org.apache.spark.sql.execution.bucketing.layout.Parallel;
+import org.apache.spark.sql.execution.bucketing.listing.FileVersion;
+import org.apache.spark.sql.execution.bucketing.listing.Parallel;
 import org.apache.spark.sql.execution.bucketing.write.Journal.Kind;
 import org.apache.spark.sql.execution.bucketing.write.Journal.Step;
 

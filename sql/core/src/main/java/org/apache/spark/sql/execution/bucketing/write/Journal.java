@@ -12,7 +12,7 @@ import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.brigade.BucketLayout;
 import org.apache.spark.brigade.LayoutLabel;
-import org.apache.spark.sql.execution.bucketing.layout.FileVersion;
+import org.apache.spark.sql.execution.bucketing.listing.FileVersion;
 import org.jspecify.annotations.Nullable;
 
 /**

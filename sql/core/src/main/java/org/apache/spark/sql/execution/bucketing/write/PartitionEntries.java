@@ -9,8 +9,8 @@ import org.apache.spark.brigade.BucketLayout;
 import org.apache.spark.sql.catalyst.bucketing.Interop;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.catalyst.catalog.CatalogTablePartition;
-import org.apache.spark.sql.execution.bucketing.layout.Relabel;
-import org.apache.spark.sql.execution.bucketing.layout.TableLayouts;
+import org.apache.spark.sql.execution.bucketing.catalog.Relabel;
+import org.apache.spark.sql.execution.bucketing.catalog.TableLayouts;
 import org.apache.spark.sql.execution.command.DDLUtils;
 
 /** Reads and stores what the catalog says about a table's directories. */

@@ -7,8 +7,8 @@ import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.catalyst.TableIdentifier;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.catalyst.catalog.SessionCatalog;
-import org.apache.spark.sql.execution.bucketing.layout.CatalogEntries;
-import org.apache.spark.sql.execution.bucketing.layout.Parallel;
+import org.apache.spark.sql.execution.bucketing.catalog.CatalogEntries;
+import org.apache.spark.sql.execution.bucketing.listing.Parallel;
 
 /**
  * The first step of a journal that exchanges a table's catalog entry along with its rows.

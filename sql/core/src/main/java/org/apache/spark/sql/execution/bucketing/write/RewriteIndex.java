@@ -3,9 +3,9 @@ package org.apache.spark.sql.execution.bucketing.write;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import org.apache.spark.sql.execution.bucketing.layout.Directory;
-import org.apache.spark.sql.execution.bucketing.layout.DirectoryIndex;
-import org.apache.spark.sql.execution.bucketing.layout.FileVersion;
+import org.apache.spark.sql.execution.bucketing.listing.Directory;
+import org.apache.spark.sql.execution.bucketing.listing.DirectoryIndex;
+import org.apache.spark.sql.execution.bucketing.listing.FileVersion;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 
 /** The input of a write that takes the place of the very files that it reads. */

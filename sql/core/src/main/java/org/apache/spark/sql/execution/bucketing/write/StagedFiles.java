@@ -22,7 +22,7 @@ import org.apache.spark.brigade.BucketLayout;
 import org.apache.spark.sql.catalyst.bucketing.BucketError;
 import org.apache.spark.sql.catalyst.catalog.CatalogTablePartition;
 import org.apache.spark.sql.execution.SparkPlan;
-import org.apache.spark.sql.execution.bucketing.layout.Parallel;
+import org.apache.spark.sql.execution.bucketing.listing.Parallel;
 
 /** The files that a write has produced, in its folder, by the partition that they are for. */
 final class StagedFiles {

@@ -5,7 +5,7 @@ import java.util.Optional;
 import java.util.Set;
 import org.apache.spark.brigade.BucketLayout;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
-import org.apache.spark.sql.execution.bucketing.layout.FileVersion;
+import org.apache.spark.sql.execution.bucketing.listing.FileVersion;
 import org.apache.spark.sql.types.StructType;
 
 /**

@@ -8,7 +8,7 @@ import org.apache.spark.sql.catalyst.bucketing.{BucketDistribution, Interop}
 import org.apache.spark.sql.catalyst.expressions.{Attribute, SortOrder}
 import org.apache.spark.sql.catalyst.plans.physical.{Distribution, Partitioning}
 import org.apache.spark.sql.execution.{SparkPlan, UnionExec}
-import org.apache.spark.sql.execution.bucketing.layout.RowLayout
+import org.apache.spark.sql.execution.bucketing.catalog.RowLayout
 import org.apache.spark.sql.execution.bucketing.scan.{Flow, MergedRDD}
 import org.apache.spark.sql.vectorized.ColumnarBatch
 

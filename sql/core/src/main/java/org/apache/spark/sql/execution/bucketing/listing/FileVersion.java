@@ -1,4 +1,4 @@
-package org.apache.spark.sql.execution.bucketing.layout;
+package org.apache.spark.sql.execution.bucketing.listing;
 
 import static java.util.stream.Collectors.toSet;
 

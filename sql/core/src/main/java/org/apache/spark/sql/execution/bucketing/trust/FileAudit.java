@@ -1,4 +1,4 @@
-package org.apache.spark.sql.execution.bucketing.layout;
+package org.apache.spark.sql.execution.bucketing.trust;
 
 import static java.util.Comparator.comparingInt;
 
@@ -12,7 +12,10 @@ import org.apache.spark.brigade.BucketLayout;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.bucketing.Interop;
 import org.apache.spark.sql.execution.PartitionedFileUtil;
-import org.apache.spark.sql.execution.bucketing.layout.RowChecker.Finding;
+import org.apache.spark.sql.execution.bucketing.catalog.LayoutColumns;
+import org.apache.spark.sql.execution.bucketing.catalog.RowLayout;
+import org.apache.spark.sql.execution.bucketing.listing.DataFile;
+import org.apache.spark.sql.execution.bucketing.trust.RowChecker.Finding;
 import org.apache.spark.sql.execution.datasources.FileFormat;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.execution.datasources.PartitionedFile;

@@ -1,4 +1,4 @@
-package org.apache.spark.sql.execution.bucketing.layout;
+package org.apache.spark.sql.execution.bucketing.listing;
 
 import com.google.common.collect.Lists;
 import java.util.List;
@@ -9,6 +9,7 @@ import org.apache.spark.brigade.BucketHash;
 import org.apache.spark.brigade.BucketLayout;
 import org.apache.spark.sql.catalyst.bucketing.Interop;
 import org.apache.spark.sql.catalyst.bucketing.KeyTypes;
+import org.apache.spark.sql.execution.bucketing.catalog.LayoutColumns;
 import org.apache.spark.sql.execution.datasources.FileStatusWithMetadata;
 import org.apache.spark.sql.execution.datasources.PartitionDirectory;
 import org.apache.spark.sql.types.DataType;
@@ -31,7 +32,7 @@ public record Directory(
     List<DataFile> bucketFiles,
     Optional<String> doubt) {
 
-  static Directory unbucketed(
+  public static Directory unbucketed(
       String name, PartitionDirectory listed, Optional<BucketLayout> label, String reason) {
     return new Directory(name, listed, label, Optional.empty(), List.of(), Optional.of(reason));
   }

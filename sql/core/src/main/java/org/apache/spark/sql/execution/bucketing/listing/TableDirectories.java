@@ -1,4 +1,4 @@
-package org.apache.spark.sql.execution.bucketing.layout;
+package org.apache.spark.sql.execution.bucketing.listing;
 
 import com.google.common.collect.Lists;
 import java.io.IOException;
@@ -17,6 +17,9 @@ import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.catalyst.catalog.CatalogTablePartition;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.classic.SparkSession;
+import org.apache.spark.sql.execution.bucketing.catalog.LayoutColumns;
+import org.apache.spark.sql.execution.bucketing.catalog.TableLayouts;
+import org.apache.spark.sql.execution.bucketing.trust.NameCheck;
 import org.apache.spark.sql.execution.datasources.CatalogFileIndex;
 import org.apache.spark.sql.execution.datasources.FileFormat;
 import org.apache.spark.sql.execution.datasources.FileIndex;

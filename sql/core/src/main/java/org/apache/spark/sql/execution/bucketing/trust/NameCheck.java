@@ -1,4 +1,4 @@
-package org.apache.spark.sql.execution.bucketing.layout;
+package org.apache.spark.sql.execution.bucketing.trust;
 
 import java.time.ZoneId;
 import java.util.ArrayList;
@@ -18,6 +18,10 @@ import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.catalyst.catalog.CatalogTablePartition;
 import org.apache.spark.sql.catalyst.util.CaseInsensitiveMap;
 import org.apache.spark.sql.catalyst.util.CaseInsensitiveMap$;
+import org.apache.spark.sql.execution.bucketing.catalog.LayoutColumns;
+import org.apache.spark.sql.execution.bucketing.catalog.TableLayouts;
+import org.apache.spark.sql.execution.bucketing.listing.DataFile;
+import org.apache.spark.sql.execution.bucketing.listing.Directory;
 import org.apache.spark.sql.execution.datasources.FileFormat;
 import org.apache.spark.sql.execution.datasources.FileStatusWithMetadata;
 import org.apache.spark.sql.execution.datasources.PartitionDirectory;
@@ -33,7 +37,7 @@ import org.apache.spark.sql.types.StructType;
  * Judges directories' labels by a table's columns and by their files' names. Thousands of
  * partitions share a few labels, so each label is worked out once.
  */
-final class NameCheck {
+public final class NameCheck {
   private final FileFormat format;
   private final CaseInsensitiveMap<String> options;
   private final StructType schema;
@@ -75,7 +79,7 @@ final class NameCheck {
     }
   }
 
-  NameCheck(
+  public NameCheck(
       FileFormat format,
       scala.collection.immutable.Map<String, String> options,
       StructType schema) {
@@ -85,11 +89,11 @@ final class NameCheck {
   }
 
   /** A directory for which its table, or its relation, speaks. */
-  Directory ofTable(PartitionDirectory listed, Supplier<Optional<BucketLayout>> label) {
+  public Directory ofTable(PartitionDirectory listed, Supplier<Optional<BucketLayout>> label) {
     return claims.computeIfAbsent(this, any -> claim(label)).judge("", listed);
   }
 
-  Directory ofPartition(
+  public Directory ofPartition(
       PartitionDirectory listed, CatalogTable table, CatalogTablePartition partition) {
     return claims
         .computeIfAbsent(

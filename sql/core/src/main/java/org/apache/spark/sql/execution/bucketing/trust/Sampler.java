@@ -1,4 +1,4 @@
-package org.apache.spark.sql.execution.bucketing.layout;
+package org.apache.spark.sql.execution.bucketing.trust;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Comparator.comparingInt;
@@ -23,9 +23,11 @@ import java.util.function.Supplier;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.brigade.BucketLayout;
 import org.apache.spark.brigade.LayoutLabel;
-import org.apache.spark.sql.execution.bucketing.layout.FileAudit.Report;
-import org.apache.spark.sql.execution.bucketing.layout.FileAudit.Subject;
-import org.apache.spark.sql.execution.bucketing.layout.RowChecker.Finding;
+import org.apache.spark.sql.execution.bucketing.listing.DataFile;
+import org.apache.spark.sql.execution.bucketing.listing.Directory;
+import org.apache.spark.sql.execution.bucketing.trust.FileAudit.Report;
+import org.apache.spark.sql.execution.bucketing.trust.FileAudit.Subject;
+import org.apache.spark.sql.execution.bucketing.trust.RowChecker.Finding;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.types.StructType;
 import org.slf4j.Logger;

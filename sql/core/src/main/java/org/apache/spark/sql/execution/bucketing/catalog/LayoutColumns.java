@@ -1,4 +1,4 @@
-package org.apache.spark.sql.execution.bucketing.layout;
+package org.apache.spark.sql.execution.bucketing.catalog;
 
 import java.util.List;
 import java.util.Map;

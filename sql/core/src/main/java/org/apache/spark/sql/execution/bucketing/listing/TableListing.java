@@ -1,4 +1,4 @@
-package org.apache.spark.sql.execution.bucketing.scan;
+package org.apache.spark.sql.execution.bucketing.listing;
 
 import java.io.IOException;
 import java.util.List;
@@ -13,11 +13,7 @@ import org.apache.spark.sql.catalyst.catalog.HiveTableRelation;
 import org.apache.spark.sql.catalyst.catalog.SessionCatalog;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.classic.SparkSession;
-import org.apache.spark.sql.execution.bucketing.layout.Directory;
-import org.apache.spark.sql.execution.bucketing.layout.DirectoryIndex;
-import org.apache.spark.sql.execution.bucketing.layout.Sampler;
-import org.apache.spark.sql.execution.bucketing.layout.SerDeFormats;
-import org.apache.spark.sql.execution.bucketing.layout.TableDirectories;
+import org.apache.spark.sql.execution.bucketing.trust.Sampler;
 import org.apache.spark.sql.execution.datasources.FileFormat;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.types.StringType;
@@ -39,7 +35,7 @@ public final class TableListing {
     this.directories = directories;
   }
 
-  static TableListing ofFiles(
+  public static TableListing ofFiles(
       HadoopFsRelation relation, Optional<CatalogTable> table, Seq<Expression> partitionFilters)
       throws IOException {
     return new TableListing(
@@ -49,7 +45,7 @@ public final class TableListing {
   }
 
   /** Empty if only Hive's own way of listing and splitting can read the table. */
-  static Optional<TableListing> ofSerDe(
+  public static Optional<TableListing> ofSerDe(
       SparkSession session, HiveTableRelation relation, Seq<Expression> partitionFilters)
       throws IOException {
     CatalogTable table = relation.tableMeta();

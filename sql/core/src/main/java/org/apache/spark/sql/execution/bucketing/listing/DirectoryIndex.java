@@ -1,4 +1,4 @@
-package org.apache.spark.sql.execution.bucketing.layout;
+package org.apache.spark.sql.execution.bucketing.listing;
 
 import java.util.ArrayList;
 import java.util.List;
@@ -12,6 +12,8 @@ import org.apache.spark.sql.catalyst.expressions.BasePredicate;
 import org.apache.spark.sql.catalyst.expressions.BoundReference;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Predicate$;
+import org.apache.spark.sql.execution.bucketing.catalog.LayoutColumns;
+import org.apache.spark.sql.execution.bucketing.shim.Trees;
 import org.apache.spark.sql.execution.datasources.FileIndex;
 import org.apache.spark.sql.execution.datasources.FilePruningRunner;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;

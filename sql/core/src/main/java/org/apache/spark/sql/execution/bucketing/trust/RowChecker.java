@@ -1,4 +1,4 @@
-package org.apache.spark.sql.execution.bucketing.layout;
+package org.apache.spark.sql.execution.bucketing.trust;
 
 import com.google.common.collect.Lists;
 import java.util.ArrayList;
@@ -16,6 +16,7 @@ import org.apache.spark.sql.catalyst.expressions.RowOrdering;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
+import org.apache.spark.sql.execution.bucketing.catalog.RowLayout;
 import org.jspecify.annotations.Nullable;
 
 /** Checks, within one task, that files hold the rows that their labels say. */

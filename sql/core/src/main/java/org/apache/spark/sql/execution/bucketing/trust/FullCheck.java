@@ -1,4 +1,4 @@
-package org.apache.spark.sql.execution.bucketing.command;
+package org.apache.spark.sql.execution.bucketing.trust;
 
 import static java.util.Comparator.comparing;
 
@@ -12,24 +12,22 @@ import java.util.Optional;
 import java.util.function.Predicate;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.brigade.BucketLayout;
-import org.apache.spark.sql.execution.bucketing.layout.DataFile;
-import org.apache.spark.sql.execution.bucketing.layout.Directory;
-import org.apache.spark.sql.execution.bucketing.layout.FileAudit;
-import org.apache.spark.sql.execution.bucketing.layout.FileAudit.Report;
-import org.apache.spark.sql.execution.bucketing.layout.FileAudit.Subject;
-import org.apache.spark.sql.execution.bucketing.layout.FileVersion;
-import org.apache.spark.sql.execution.bucketing.layout.RowChecker;
-import org.apache.spark.sql.execution.bucketing.scan.TableListing;
+import org.apache.spark.sql.execution.bucketing.listing.DataFile;
+import org.apache.spark.sql.execution.bucketing.listing.Directory;
+import org.apache.spark.sql.execution.bucketing.listing.FileVersion;
+import org.apache.spark.sql.execution.bucketing.listing.TableListing;
+import org.apache.spark.sql.execution.bucketing.trust.FileAudit.Report;
+import org.apache.spark.sql.execution.bucketing.trust.FileAudit.Subject;
 
 /** Verifies the bucket and the order of every row of some files, in one Spark job a layout. */
-final class FullCheck {
+public final class FullCheck {
   private static final long BYTES_PER_TASK = 128L << 20;
   private static final int FILES_PER_TASK = 64;
 
   private final Map<List<Object>, Report> reports = new HashMap<>();
 
   /** Checks those of the directories' files that pass the test and have not been checked yet. */
-  void run(TableListing listing, List<Directory> directories, Predicate<DataFile> wanted) {
+  public void run(TableListing listing, List<Directory> directories, Predicate<DataFile> wanted) {
     Map<BucketLayout, List<DataFile>> byLayout = new HashMap<>();
     for (Directory directory : directories) {
       for (DataFile file : directory.bucketFiles()) {
@@ -43,12 +41,12 @@ final class FullCheck {
     byLayout.forEach((layout, files) -> runJob(listing, layout, files));
   }
 
-  Optional<Report> report(Directory directory, DataFile file) {
+  public Optional<Report> report(Directory directory, DataFile file) {
     return Optional.ofNullable(reports.get(key(directory.layout().orElseThrow(), file)));
   }
 
   /** The report of the first file, by name, in which a fault was found. */
-  Optional<Report> firstFault(Directory directory) {
+  public Optional<Report> firstFault(Directory directory) {
     return directory.bucketFiles().stream()
         .flatMap(file -> report(directory, file).stream())
         .filter(report -> report.finding().isFault())

@@ -1,4 +1,4 @@
-package org.apache.spark.sql.execution.bucketing.layout;
+package org.apache.spark.sql.execution.bucketing.shim;
 
 import java.util.ArrayList;
 import java.util.List;

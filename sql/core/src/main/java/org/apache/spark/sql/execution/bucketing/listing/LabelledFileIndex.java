@@ -1,4 +1,4 @@
-package org.apache.spark.sql.execution.bucketing.layout;
+package org.apache.spark.sql.execution.bucketing.listing;
 
 import static java.util.Objects.requireNonNull;
 
@@ -8,7 +8,9 @@ import java.util.Iterator;
 import java.util.Map;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.bucketing.Interop;
+import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.catalyst.catalog.CatalogTablePartition;
+import org.apache.spark.sql.execution.bucketing.catalog.TableLayouts;
 import org.apache.spark.sql.execution.datasources.FileStatusCache;
 import org.apache.spark.sql.execution.datasources.InMemoryFileIndex;
 import org.apache.spark.sql.execution.datasources.PartitionDirectory;
@@ -40,6 +42,11 @@ public final class LabelledFileIndex extends InMemoryFileIndex {
         Option.apply(metadataNanos));
     Iterator<CatalogTablePartition> entry = Interop.list(entries).iterator();
     Interop.list(spec.partitions()).forEach(path -> partitions.put(path.values(), entry.next()));
+  }
+
+  /** Whether the partitions of this table have labels that a scan needs. */
+  public static boolean suits(CatalogTable table) {
+    return TableLayouts.isBucketed(table);
   }
 
   public CatalogTablePartition partition(PartitionDirectory directory) {
