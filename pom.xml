@@ -4,7 +4,7 @@
 
   <groupId>org.apache.spark.brigade</groupId>
   <artifactId>brigade-parent</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <packaging>pom</packaging>
   <description>Apache Spark with bucketing that Hive and Trino understand</description>
 
@@ -29,14 +29,20 @@
 
   <properties>
     <!-- The release that Brigade patches, and the checksum of Apache's tarball of it. -->
-    <spark.version>4.1.1</spark.version>
-    <spark.tarball.sha512>9f39e588e7d4c70ec0126109679f386eb9bfa26979dc42669fe4f3e3446a082dca8ffbf5e8dbe8ad411cf2ce5bf803ce670341620bf52d968067acf86626106e</spark.tarball.sha512>
+    <spark.version>4.1.2</spark.version>
+    <spark.tarball.sha256>cf8035f265f9c3307baa2ed863897b5473c812dc1791302ba94798c2aad686f9</spark.tarball.sha256>
+
+    <!--
+      Not every Maven mirror has that release's spark-hive. This one has the same classes, which
+      build/add-brigade checks against the base.
+    -->
+    <spark.hive.version>4.1.1</spark.hive.version>
 
     <!-- These follow the versions in that release's jars/ folder. -->
     <scala.version>2.13.17</scala.version>
     <guava.version>33.4.8-jre</guava.version>
     <hadoop.version>3.4.2</hadoop.version>
-    <jackson.version>2.20.0</jackson.version>
+    <jackson.version>2.21.2</jackson.version>
 
     <brigade.root>${maven.multiModuleProjectDirectory}</brigade.root>
     <maven.compiler.release>17</maven.compiler.release>

@@ -5,7 +5,7 @@
   <parent>
     <groupId>org.apache.spark.brigade</groupId>
     <artifactId>brigade-parent</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
   </parent>
 
   <artifactId>brigade-assembly</artifactId>
@@ -78,7 +78,8 @@
                 <artifactItem>
                   <groupId>org.apache.spark</groupId>
                   <artifactId>spark-hive_2.13</artifactId>
-                  <version>${spark.version}</version>
+                  <version>${spark.hive.version}</version>
+                  <destFileName>spark-hive_2.13-${spark.version}.jar</destFileName>
                 </artifactItem>
               </artifactItems>
             </configuration>

@@ -5,7 +5,7 @@
   <parent>
     <groupId>org.apache.spark.brigade</groupId>
     <artifactId>brigade-parent</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
   </parent>
 
   <artifactId>brigade-benchmark</artifactId>
@@ -39,12 +39,12 @@
     <dependency>
       <groupId>org.apache.spark</groupId>
       <artifactId>spark-hive_2.13</artifactId>
-      <version>${spark.version}</version>
+      <version>${spark.hive.version}</version>
       <scope>provided</scope>
       <exclusions>
         <exclusion>
           <groupId>org.apache.spark</groupId>
-          <artifactId>spark-pipelines_2.13</artifactId>
+          <artifactId>*</artifactId>
         </exclusion>
       </exclusions>
     </dependency>

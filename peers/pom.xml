@@ -5,7 +5,7 @@
   <parent>
     <groupId>org.apache.spark.brigade</groupId>
     <artifactId>brigade-parent</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
   </parent>
 
   <artifactId>brigade-peers</artifactId>

@@ -5,7 +5,7 @@
   <parent>
     <groupId>org.apache.spark.brigade</groupId>
     <artifactId>brigade-parent</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
   </parent>
 
   <artifactId>brigade-sql-parent</artifactId>
@@ -14,6 +14,7 @@
 
   <!-- A module sets spark.artifact, the jar it rebuilds, and spark.module, its prefix in patches. -->
   <properties>
+    <spark.artifact.version>${spark.version}</spark.artifact.version>
     <upstream.directory>${project.build.directory}/upstream</upstream.directory>
     <patched.directory>${project.build.directory}/patched</patched.directory>
     <released.jar>${upstream.directory}/${spark.artifact}-${spark.version}.jar</released.jar>
@@ -54,13 +55,15 @@
                   <artifactItem>
                     <groupId>org.apache.spark</groupId>
                     <artifactId>${spark.artifact}</artifactId>
-                    <version>${spark.version}</version>
+                    <version>${spark.artifact.version}</version>
+                    <destFileName>${spark.artifact}-${spark.version}.jar</destFileName>
                   </artifactItem>
                   <artifactItem>
                     <groupId>org.apache.spark</groupId>
                     <artifactId>${spark.artifact}</artifactId>
-                    <version>${spark.version}</version>
+                    <version>${spark.artifact.version}</version>
                     <classifier>sources</classifier>
+                    <destFileName>${spark.artifact}-${spark.version}-sources.jar</destFileName>
                   </artifactItem>
                 </artifactItems>
               </configuration>
@@ -193,7 +196,7 @@
             <!-- Of two entries with one name, the first is kept. -->
             <extraArtifacts>
               <extraArtifact>${project.groupId}:${project.artifactId}:jar:overlay:${project.version}</extraArtifact>
-              <extraArtifact>org.apache.spark:${spark.artifact}:${spark.version}</extraArtifact>
+              <extraArtifact>org.apache.spark:${spark.artifact}:${spark.artifact.version}</extraArtifact>
             </extraArtifacts>
             <relocations>
               <relocation>

@@ -5,7 +5,7 @@
   <parent>
     <groupId>org.apache.spark.brigade</groupId>
     <artifactId>brigade-parent</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
   </parent>
 
   <artifactId>brigade-upstream-tests</artifactId>
@@ -55,7 +55,7 @@
     <dependency>
       <groupId>org.apache.spark</groupId>
       <artifactId>spark-hive_2.13</artifactId>
-      <version>${spark.version}</version>
+      <version>${spark.hive.version}</version>
       <classifier>tests</classifier>
       <scope>test</scope>
       <exclusions>

@@ -5,7 +5,7 @@
   <parent>
     <groupId>org.apache.spark.brigade</groupId>
     <artifactId>brigade-sql-parent</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
   </parent>
 
   <artifactId>brigade-hive</artifactId>
@@ -13,6 +13,7 @@
 
   <properties>
     <spark.artifact>spark-hive_2.13</spark.artifact>
+    <spark.artifact.version>${spark.hive.version}</spark.artifact.version>
     <spark.module>sql/hive</spark.module>
   </properties>
 
@@ -25,21 +26,21 @@
     </dependency>
     <dependency>
       <groupId>org.apache.spark</groupId>
-      <artifactId>spark-hive_2.13</artifactId>
+      <artifactId>spark-sql_2.13</artifactId>
       <version>${spark.version}</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.spark</groupId>
+      <artifactId>spark-hive_2.13</artifactId>
+      <version>${spark.hive.version}</version>
       <scope>provided</scope>
       <exclusions>
         <exclusion>
           <groupId>org.apache.spark</groupId>
-          <artifactId>spark-pipelines_2.13</artifactId>
+          <artifactId>*</artifactId>
         </exclusion>
       </exclusions>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.spark</groupId>
-      <artifactId>spark-sql_2.13</artifactId>
-      <version>${spark.version}</version>
-      <scope>provided</scope>
     </dependency>
     <dependency>
       <groupId>org.apache.hadoop</groupId>
@@ -66,6 +67,18 @@
       </plugin>
       <plugin>
         <artifactId>maven-shade-plugin</artifactId>
+        <configuration>
+          <!-- These name spark.hive.version, which a scanner would take for the version of Spark. -->
+          <filters>
+            <filter>
+              <artifact>org.apache.spark:${spark.artifact}</artifact>
+              <excludes>
+                <exclude>META-INF/DEPENDENCIES</exclude>
+                <exclude>META-INF/maven/org.apache.spark/**</exclude>
+              </excludes>
+            </filter>
+          </filters>
+        </configuration>
       </plugin>
       <plugin>
         <groupId>org.codehaus.mojo</groupId>

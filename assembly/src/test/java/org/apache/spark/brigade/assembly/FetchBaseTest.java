@@ -46,7 +46,7 @@ class FetchBaseTest {
             .command("build/fetch-base", cache)
             .environment(
                 "PATH",
-                checkout.pathOf("bash", "curl", "dirname", "mkdir", "mv", "rm", "sed", "sha512sum"))
+                checkout.pathOf("bash", "curl", "dirname", "mkdir", "mv", "rm", "sed", "sha256sum"))
             .environment("no_proxy", Loopback.HOST)
             .environment("APACHE_MIRROR", mirrorUrl);
   }
@@ -59,9 +59,9 @@ class FetchBaseTest {
   @Test
   void downloadsOnce() throws Exception {
     String checksum =
-        HexFormat.of().formatHex(MessageDigest.getInstance("SHA-512").digest(CONTENT));
+        HexFormat.of().formatHex(MessageDigest.getInstance("SHA-256").digest(CONTENT));
     Path pom = checkout.root().resolve("pom.xml");
-    Files.writeString(pom, Files.readString(pom).replaceFirst("[0-9a-f]{128}", checksum));
+    Files.writeString(pom, Files.readString(pom).replaceFirst("[0-9a-f]{64}", checksum));
 
     assertThat(Path.of(fetch.succeed().output().trim())).hasBinaryContent(CONTENT);
     assertThat(Path.of(fetch.succeed().output().trim())).isEqualTo(cache.resolve(NAME));
@@ -70,7 +70,7 @@ class FetchBaseTest {
 
   @Test
   void discardsADownloadWithAnotherChecksum() throws Exception {
-    assertThat(fetch.refusal()).contains("does not have the SHA-512 checksum");
+    assertThat(fetch.refusal()).contains("does not have the SHA-256 checksum");
     assertThat(cache).isEmptyDirectory();
   }
 

@@ -43,7 +43,16 @@ class MakeDistributionTest {
   void namesMissingTools() throws Exception {
     Path path =
         checkout.pathOf(
-            "bash", "dirname", "cmp", "git", "gzip", "java", "javac", "sha512sum", "tar", "unzip");
+            "bash",
+            "dirname",
+            "git",
+            "gzip",
+            "java",
+            "javac",
+            "sha256sum",
+            "sha512sum",
+            "tar",
+            "unzip");
     assertThat(checkout.command(SCRIPT).environment("PATH", path).refusal())
         .contains("not on the PATH: mvn zip");
   }
