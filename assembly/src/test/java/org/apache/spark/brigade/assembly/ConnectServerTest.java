@@ -1,5 +1,7 @@
 package org.apache.spark.brigade.assembly;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.nio.file.Path;
 import org.apache.spark.brigade.assembly.job.ConnectJob;
 import org.junit.jupiter.api.Tag;
@@ -8,7 +10,7 @@ import org.junit.jupiter.api.Test;
 @Tag("slow")
 class ConnectServerTest {
   @Test
-  void jvmClientRunsTheScript() throws Exception {
+  void jvmClientRunsTheScriptAndBindsParameters() throws Exception {
     int port = Loopback.freePort();
     Installation spark =
         new Installation(Build.BRIGADE, "connect")
@@ -27,5 +29,6 @@ class ConnectServerTest {
           .succeed();
     }
     Transcript.read(transcript).assertBucketingWorked();
+    assertThat(Transcript.read(transcript).step("parameters")).containsExactly("1 2 3 4 5 6 7");
   }
 }
