@@ -3,6 +3,10 @@
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
+# What build/install-tools has installed. The machine's own tools come first.
+tools=$root/work/tools
+[[ :$PATH: == *:"$tools/bin":* ]] || PATH+=:$tools/bin
+
 fail() {
   printf 'error: %s\n' "$*" >&2
   exit 1
@@ -14,6 +18,15 @@ require_tools() {
     command -v "$tool" >/dev/null || missing+=("$tool")
   done
   ((${#missing[@]} == 0)) || fail "these tools are needed and not on the PATH: ${missing[*]}"
+}
+
+# Installs those of the tools that are not on the PATH.
+provide_tools() {
+  local tool missing=()
+  for tool in "$@"; do
+    command -v "$tool" >/dev/null || missing+=("$tool")
+  done
+  ((${#missing[@]} == 0)) || "$root/build/install-tools" "${missing[@]}" || exit
 }
 
 # Prints the text of the first element of that name in a POM, by default the root one.

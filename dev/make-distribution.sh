@@ -25,7 +25,8 @@ while (($#)); do
   esac
   shift
 done
-require_tools git gzip java javac mvn sha256sum sha512sum tar unzip zip
+require_tools git gzip java javac mvn sha256sum sha512sum tar
+provide_tools unzip zip
 
 mkdir -p "$root/work"
 staging=$(mktemp -d "$root/work/staging.XXXXXX")

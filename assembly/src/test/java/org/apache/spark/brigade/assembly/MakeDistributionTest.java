@@ -42,19 +42,9 @@ class MakeDistributionTest {
   @Test
   void namesMissingTools() throws Exception {
     Path path =
-        checkout.pathOf(
-            "bash",
-            "dirname",
-            "git",
-            "gzip",
-            "java",
-            "javac",
-            "sha256sum",
-            "sha512sum",
-            "tar",
-            "unzip");
+        checkout.pathOf("bash", "dirname", "git", "gzip", "java", "sha256sum", "sha512sum", "tar");
     assertThat(checkout.command(SCRIPT).environment("PATH", path).refusal())
-        .contains("not on the PATH: mvn zip");
+        .contains("not on the PATH: javac mvn");
   }
 
   @Test
