@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.SortedSet;
 import java.util.TreeSet;
+import java.util.stream.IntStream;
 
 /** Decides in how many buckets a stage should run, if in any, from file sizes and cores. */
 public record CountChooser(AlignmentMode mode, int cores) {
@@ -16,49 +17,68 @@ public record CountChooser(AlignmentMode mode, int cores) {
 
   private static final int MOST_TASKS = 100_000;
 
-  /**
-   * A bucket count, and what it is expected to gain. A higher {@link #RANK} is better.
-   *
-   * @param forced whether buckets are used whatever they save, and so as few rows move as can be
-   */
-  public record Choice(int count, boolean forced, double bytesInPlace, double timeSaved) {
+  /** Up to this count, a task for each bucket costs little even if most buckets are empty. */
+  private static final int FEW_BUCKETS = 256;
+
+  /** Why a stage runs in buckets. */
+  public enum Reason {
+    SMALL_INPUT,
+    FORCED_ALIGNMENT,
+    FASTER_THAN_SHUFFLE
+  }
+
+  /** A bucket count, and what it is expected to gain. */
+  public record Choice(int count, Reason reason, double bytesInPlace, double timeSaved) {
+    /** The better choice is the greater. Where time does not decide, as few rows move as can be. */
     public static final Comparator<Choice> RANK =
-        comparingDouble((Choice choice) -> choice.forced ? choice.bytesInPlace : 0)
+        comparingDouble(
+                (Choice choice) ->
+                    choice.reason == Reason.FASTER_THAN_SHUFFLE ? 0 : choice.bytesInPlace)
             .thenComparingDouble(Choice::timeSaved);
   }
 
   /** For an operator that works in any count. Empty if a plain shuffle is expected to be faster. */
-  public Optional<Choice> choose(List<Feed> feeds) {
-    return candidates(feeds).stream()
-        .flatMap(count -> weigh(feeds, count, cores).stream())
+  public Optional<Choice> choose(List<StageInput> inputs) {
+    return candidates(inputs).stream()
+        .flatMap(count -> weigh(inputs, count, cores).stream())
         .max(Choice.RANK);
   }
 
   /** For an operator that needs this count, and would otherwise shuffle to so many tasks. */
-  public Optional<Choice> weigh(List<Feed> feeds, int count, int shuffleTasks) {
-    List<Feed> inPlace = feeds.stream().filter(feed -> feed.staysInPlace(mode, count)).toList();
+  public Optional<Choice> weigh(List<StageInput> inputs, int count, int shuffleTasks) {
+    List<StageInput> inPlace =
+        inputs.stream().filter(input -> input.staysInPlace(mode, count)).toList();
     if (inPlace.isEmpty()) {
       return Optional.empty();
     }
-    StageCost cost = new StageCost(feeds, mode, cores);
+    StageCost cost = new StageCost(inputs, mode, cores);
     double saved = cost.withShuffle(shuffleTasks) - cost.inBuckets(count);
-    boolean always = bytes(feeds) < SMALL_BYTES || mode != AlignmentMode.AUTO;
-    return always || saved > 0
-        ? Optional.of(new Choice(count, always, bytes(inPlace), saved))
-        : Optional.empty();
+    Reason reason;
+    if (mode != AlignmentMode.AUTO) {
+      reason = Reason.FORCED_ALIGNMENT;
+    } else if (bytes(inputs) < SMALL_BYTES) {
+      reason = Reason.SMALL_INPUT;
+    } else if (saved > 0) {
+      reason = Reason.FASTER_THAN_SHUFFLE;
+    } else {
+      return Optional.empty();
+    }
+    return Optional.of(new Choice(count, reason, bytes(inPlace), saved));
   }
 
-  private static double bytes(List<Feed> feeds) {
-    return feeds.stream().mapToDouble(Feed::bytes).sum();
+  private static double bytes(List<StageInput> inputs) {
+    return inputs.stream().mapToDouble(StageInput::bytes).sum();
   }
 
-  private SortedSet<Integer> candidates(List<Feed> feeds) {
+  private SortedSet<Integer> candidates(List<StageInput> inputs) {
     SortedSet<Integer> stored = new TreeSet<>();
-    for (Feed feed : feeds) {
-      if (feed instanceof Feed.Files files) {
+    long filledBuckets = 0;
+    for (StageInput input : inputs) {
+      if (input instanceof StageInput.Files files) {
         stored.add(files.count());
-      } else if (feed instanceof Feed.Placed placed) {
-        stored.add(placed.count());
+        filledBuckets += files.bucketBytes().size();
+      } else if (input instanceof StageInput.Partitioned partitioned) {
+        stored.add(partitioned.count());
       }
     }
     SortedSet<Integer> counts = new TreeSet<>(stored);
@@ -76,12 +96,24 @@ public record CountChooser(AlignmentMode mode, int cores) {
         counts.add(multiple.intValue());
       }
     }
-    if (mode == AlignmentMode.AUTO && bytes(feeds) >= SMALL_BYTES) {
+    // Most tasks would have nothing to read, so buckets may be coalesced further.
+    if (divisor > FEW_BUCKETS && filledBuckets < divisor / 4) {
+      counts.addAll(divisorsOf(divisor));
+    }
+    if (mode == AlignmentMode.AUTO && bytes(inputs) >= SMALL_BYTES) {
       long most = Math.min(MOST_TASKS, 2L * cores);
       for (long count = 2L * stored.last(); count <= most; count *= 2) {
         counts.add((int) count);
       }
     }
     return counts;
+  }
+
+  private static List<Integer> divisorsOf(int count) {
+    return IntStream.rangeClosed(1, (int) Math.sqrt(count))
+        .filter(divisor -> count % divisor == 0)
+        .flatMap(divisor -> IntStream.of(divisor, count / divisor))
+        .boxed()
+        .toList();
   }
 }

@@ -1,13 +1,15 @@
 package org.apache.spark.brigade;
 
-import java.util.Arrays;
+import java.util.DoubleSummaryStatistics;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 
 /**
  * Estimates how long a stage takes, in units of the time to read one byte of a file. The weights
  * are rounded from the ratios of a scan, a bucketed join and a shuffled join.
  */
-record StageCost(List<Feed> feeds, AlignmentMode mode, int cores) {
+record StageCost(List<StageInput> inputs, AlignmentMode mode, int cores) {
   private static final double READ = 1;
   private static final double PROCESS = 1;
   private static final double SHUFFLE_WRITE = 3;
@@ -19,59 +21,70 @@ record StageCost(List<Feed> feeds, AlignmentMode mode, int cores) {
 
   /** Everything is shuffled, evenly, to so many tasks. Adaptive execution evens out skew. */
   double withShuffle(int tasks) {
-    double map = feeds.stream().mapToDouble(StageCost::mapWork).sum();
-    double reduce = feeds.stream().mapToDouble(StageCost::reduceWork).sum();
+    double map = inputs.stream().mapToDouble(StageCost::mapWork).sum();
+    double reduce = inputs.stream().mapToDouble(StageCost::reduceWork).sum();
     return map / cores + reduce / Math.min(cores, tasks);
   }
 
   /** One task a bucket, which ends no sooner than its largest task does. */
   double inBuckets(int count) {
-    double[] tasks = new double[count];
+    Map<Integer, Double> readsByTask = new HashMap<>();
     double even = TASK * count;
     double map = 0;
-    for (Feed feed : feeds) {
-      if (!feed.staysInPlace(mode, count)) {
-        map += mapWork(feed);
-        even += reduceWork(feed);
-      } else if (feed instanceof Feed.Files files) {
-        addReads(files, tasks);
+    for (StageInput input : inputs) {
+      if (!input.staysInPlace(mode, count)) {
+        map += mapWork(input);
+        even += reduceWork(input);
+      } else if (input instanceof StageInput.Files files) {
+        addReads(files, new Alignment(files.count(), count), readsByTask);
       } else {
-        even += feed.bytes() * (READ + SORT + PROCESS);
+        even += input.bytes() * (READ + SORT + PROCESS);
       }
     }
-    double longest = Arrays.stream(tasks).max().orElseThrow() + even / count;
-    return map / cores + Math.max(longest, (Arrays.stream(tasks).sum() + even) / cores);
+    DoubleSummaryStatistics reads =
+        readsByTask.values().stream().mapToDouble(Double::doubleValue).summaryStatistics();
+    double longest = Math.max(0, reads.getMax()) + even / count;
+    return map / cores + Math.max(longest, (reads.getSum() + even) / cores);
   }
 
-  private static void addReads(Feed.Files files, double[] tasks) {
-    Alignment alignment = new Alignment(files.count(), tasks.length);
+  private static void addReads(
+      StageInput.Files files, Alignment alignment, Map<Integer, Double> readsByTask) {
     int reads = alignment.readsPerBucket();
-    double fanIn = Math.max(1, (double) files.files() * reads / tasks.length);
+    double fanIn = Math.max(1, (double) files.files() * reads / alignment.wanted());
     double ordering = files.sorted() ? MERGE_LEVEL * Math.log(fanIn) / Math.log(2) : SORT;
-    double perByte = files.kept() * (PROCESS + ordering);
-    double opening = FILE_OPEN * files.files() / files.count();
-    long median = files.bucketBytes().stream().sorted().toList().get(files.count() / 2);
-    for (int bucket = 0; bucket < files.count(); bucket++) {
-      long bytes = files.bucketBytes().get(bucket);
+    double perByte = files.selectivity() * (PROCESS + ordering);
+    long median = medianBucket(files);
+    for (Map.Entry<Integer, Long> bucket : files.bucketBytes().entrySet()) {
+      double opening = FILE_OPEN * files.files() / files.bucketBytes().size();
+      long bytes = bucket.getValue();
       // What a bucket has beyond the median may be a single key, which no split divides.
       double divisible = Math.min(bytes, median);
       for (int read = 0; read < reads; read++) {
         double own = divisible / reads + (read == 0 ? bytes - divisible : 0);
-        tasks[alignment.reader(bucket, read)] += opening + bytes * READ + own * perByte;
+        readsByTask.merge(
+            alignment.reader(bucket.getKey(), read),
+            opening + bytes * READ + own * perByte,
+            Double::sum);
       }
     }
   }
 
-  private static double mapWork(Feed feed) {
-    double opening = feed instanceof Feed.Files files ? FILE_OPEN * files.files() : 0;
-    return opening + feed.bytes() * (READ + kept(feed) * SHUFFLE_WRITE);
+  /** The buckets without files count too. */
+  private static long medianBucket(StageInput.Files files) {
+    int rank = files.count() / 2 - (files.count() - files.bucketBytes().size());
+    return rank < 0 ? 0 : files.bucketBytes().values().stream().sorted().toList().get(rank);
   }
 
-  private static double reduceWork(Feed feed) {
-    return feed.bytes() * kept(feed) * (SHUFFLE_READ + SORT + PROCESS);
+  private static double mapWork(StageInput input) {
+    double opening = input instanceof StageInput.Files files ? FILE_OPEN * files.files() : 0;
+    return opening + input.bytes() * (READ + selectivity(input) * SHUFFLE_WRITE);
   }
 
-  private static double kept(Feed feed) {
-    return feed instanceof Feed.Files files ? files.kept() : 1;
+  private static double reduceWork(StageInput input) {
+    return input.bytes() * selectivity(input) * (SHUFFLE_READ + SORT + PROCESS);
+  }
+
+  private static double selectivity(StageInput input) {
+    return input instanceof StageInput.Files files ? files.selectivity() : 1;
   }
 }

@@ -4,7 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.apache.spark.brigade.CountChooser.Choice;
 import org.junit.jupiter.api.Test;
@@ -34,14 +36,14 @@ class CountChooserTest {
   void shufflesABucket50TimesTheOthersUnlessCoresAreFew() {
     List<Long> sizes = new ArrayList<>(Collections.nCopies(64, GB));
     sizes.set(7, 50 * GB);
-    Feed skewed = new Feed.Files(sizes, 64, true, 1);
+    StageInput skewed = files(sizes, 1);
     assertThat(choose(64, skewed, even(64, GB / 8))).isEmpty();
     assertThat(choose(2, skewed, even(64, GB / 8))).contains(64);
   }
 
   @Test
   void shufflesWhatASelectiveFilterLeavesOfFewBuckets() {
-    Feed filtered = new Feed.Files(Collections.nCopies(8, 10 * GB), 8, true, 0.05);
+    StageInput filtered = files(Collections.nCopies(8, 10 * GB), 0.05);
     assertThat(choose(16, even(8, 10 * GB), even(8, 10 * GB))).isPresent();
     assertThat(choose(16, filtered, filtered)).isEmpty();
   }
@@ -54,7 +56,7 @@ class CountChooserTest {
 
   @Test
   void doesNotPourAHugeUnbucketedSideIntoFewBuckets() {
-    assertThat(choose(400, even(4, 16 * KB), new Feed.Loose(1000 * GB)).orElse(400))
+    assertThat(choose(400, even(4, 16 * KB), new StageInput.Unpartitioned(1000 * GB)).orElse(400))
         .isGreaterThanOrEqualTo(400);
   }
 
@@ -62,6 +64,14 @@ class CountChooserTest {
   void alwaysUsesTheBucketsOfSmallTables() {
     assertThat(choose(400, even(4, 100 * KB), even(4, KB))).contains(4);
     assertThat(choose(400, even(8, KB), even(12, KB)).orElseThrow()).isIn(4, 24);
+  }
+
+  @Test
+  void startsNoTaskForEachOfManyEmptyBuckets() {
+    Map<Integer, Long> few = Map.of(3, KB, 70_001, KB, 99_998, KB);
+    assertThat(choose(2, new StageInput.Files(100_000, few, 3, true, 1)).orElseThrow())
+        .isLessThanOrEqualTo(4);
+    assertThat(choose(2, new StageInput.Files(64, Map.of(3, KB), 1, true, 1))).contains(64);
   }
 
   @Test
@@ -79,11 +89,17 @@ class CountChooserTest {
         .contains(count);
   }
 
-  private static Optional<Integer> choose(int cores, Feed... feeds) {
-    return new CountChooser(AlignmentMode.AUTO, cores).choose(List.of(feeds)).map(Choice::count);
+  private static Optional<Integer> choose(int cores, StageInput... inputs) {
+    return new CountChooser(AlignmentMode.AUTO, cores).choose(List.of(inputs)).map(Choice::count);
   }
 
-  private static Feed even(int count, long bucketBytes) {
-    return new Feed.Files(Collections.nCopies(count, bucketBytes), count, true, 1);
+  private static StageInput even(int count, long bucketBytes) {
+    return files(Collections.nCopies(count, bucketBytes), 1);
+  }
+
+  private static StageInput files(List<Long> sizes, double selectivity) {
+    Map<Integer, Long> byBucket = new HashMap<>();
+    sizes.forEach(size -> byBucket.put(byBucket.size(), size));
+    return new StageInput.Files(sizes.size(), byBucket, sizes.size(), true, selectivity);
   }
 }

@@ -44,10 +44,14 @@ public record Placement(HashScheme scheme, List<Expression> keys, int count)
         || allOf(partitioning).stream().anyMatch(this::isSame);
   }
 
-  private boolean isSame(Placement other) {
-    return count == other.count
-        && scheme.equals(other.scheme)
+  /** Whether this is the same hash of the same keys, whatever the count. */
+  public boolean hashesLike(HashScheme otherScheme, List<? extends Expression> otherKeys) {
+    return scheme.equals(otherScheme)
         && IntStream.range(0, keys.size())
-            .allMatch(i -> keys.get(i).semanticEquals(other.keys.get(i)));
+            .allMatch(i -> keys.get(i).semanticEquals(otherKeys.get(i)));
+  }
+
+  private boolean isSame(Placement other) {
+    return count == other.count && hashesLike(other.scheme, other.keys);
   }
 }

@@ -2,7 +2,7 @@ package org.apache.spark.sql.execution.bucketing.plan;
 
 import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.execution.SparkPlan;
-import org.apache.spark.sql.execution.bucketing.scan.TableScan;
+import org.apache.spark.sql.execution.bucketing.source.BucketSources;
 import org.apache.spark.sql.execution.bucketing.write.ArrangeBucketsExec;
 
 /**
@@ -20,19 +20,18 @@ import org.apache.spark.sql.execution.bucketing.write.ArrangeBucketsExec;
  *    +- Scan c (unbucketed)               +- Scan c, to be shuffled
  * </pre>
  *
- * A scan that nobody asks claims nothing and keeps stock's splits. One instance serves one query,
- * and keeps its listings while adaptive execution plans it again.
+ * A scan whose buckets no operator uses claims no partitioning and keeps stock's splits. One
+ * instance serves one query, and keeps its listings while adaptive execution plans it again.
  */
 public final class AlignBuckets extends Rule<SparkPlan> {
-  private final TableScan.Listed listed = new TableScan.Listed();
+  private final BucketSources sources = new BucketSources();
 
   @Override
   public SparkPlan apply(SparkPlan plan) {
     boolean bucketed =
-        plan.exists(
-            node -> node instanceof ArrangeBucketsExec || TableScan.of(node, listed).isPresent());
+        plan.exists(node -> node instanceof ArrangeBucketsExec || sources.at(node).isPresent());
     return bucketed && conf().bucketingEnabled()
-        ? new BucketPlanner(plan, listed).planRoot(plan)
+        ? new BucketPlanner(plan, sources).planRoot(plan)
         : plan;
   }
 }

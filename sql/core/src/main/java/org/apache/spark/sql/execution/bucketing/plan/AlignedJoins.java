@@ -3,6 +3,7 @@ package org.apache.spark.sql.execution.bucketing.plan;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
 import java.util.stream.IntStream;
@@ -12,51 +13,62 @@ import org.apache.spark.sql.catalyst.bucketing.Placement;
 import org.apache.spark.sql.catalyst.expressions.Coalesce;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.IsNull;
+import org.apache.spark.sql.catalyst.expressions.RowOrdering;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
+import org.apache.spark.sql.catalyst.plans.LeftSingle$;
 import org.apache.spark.sql.catalyst.plans.physical.ClusteredDistribution;
 import org.apache.spark.sql.catalyst.plans.physical.Distribution;
 import org.apache.spark.sql.catalyst.trees.TreeNodeTag;
 import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.bucketing.shim.Plans;
 import org.apache.spark.sql.execution.bucketing.shim.Trees;
+import org.apache.spark.sql.execution.joins.BaseJoinExec;
+import org.apache.spark.sql.execution.joins.ShuffledHashJoinExec;
 import org.apache.spark.sql.execution.joins.ShuffledJoin;
 import org.apache.spark.sql.execution.joins.SortMergeJoinExec;
 import scala.collection.immutable.Seq;
 
-/** Joins whose sides are to meet in buckets, and what {@code EnsureRequirements} owes them. */
+/** Joins whose sides meet in buckets, and what {@code EnsureRequirements} has to give them. */
 public final class AlignedJoins {
-  private static final TreeNodeTag<Terms> TERMS = new TreeNodeTag<>("alignedJoin");
+  /**
+   * An aligned join stays Spark's own node, which adaptive execution and plug-ins know. That node
+   * cannot be given a field, so it carries the decision in a tag.
+   */
+  private static final TreeNodeTag<JoinDecision> DECISION = new TreeNodeTag<>("joinDecision");
 
-  private record Terms(List<Distribution> distributions, double sizeRatio) {}
+  /** How many times its size in files we allow a hash table to take. */
+  private static final int HASH_TABLE_GROWTH = 32;
 
   private AlignedJoins() {}
 
   public static boolean isAligned(SparkPlan plan) {
-    return plan.getTagValue(TERMS).isDefined()
-        && !(plan instanceof ShuffledJoin join && join.isSkewJoin());
+    return decision(plan).isPresent();
   }
 
   /** Stands in for the join's own requirement, under which Spark would shuffle on all its keys. */
   public static Seq<Distribution> distributions(SparkPlan join) {
-    return Interop.seq(join.getTagValue(TERMS).get().distributions);
+    return Interop.seq(
+        decision(join).orElseThrow().placements().stream().map(BucketDistribution::new).toList());
   }
 
-  /** The bytes of the left side over those of the right. */
-  static double sizeRatio(SparkPlan join) {
-    return join.getTagValue(TERMS).get().sizeRatio;
+  static Optional<JoinDecision> decision(SparkPlan plan) {
+    return plan instanceof ShuffledJoin join && join.isSkewJoin()
+        ? Optional.empty()
+        : Interop.optional(plan.getTagValue(DECISION));
   }
 
-  static SparkPlan of(SparkPlan join, List<SparkPlan> children, List<Placement> placements) {
-    double left = PlanSizes.bytes(children.get(0)).orElse(Double.MAX_VALUE);
-    double right = PlanSizes.bytes(children.get(1)).orElse(Double.MAX_VALUE);
-    SparkPlan aligned = Trees.withChildren(join, children);
-    if (aligned instanceof SortMergeJoinExec merge) {
-      aligned = Trees.inPlaceOf(join, withSortedKeysFirst(merge, left >= right ? 0 : 1));
+  /** Marks a join, whose children have been planned, to run with its sides in these placements. */
+  static SparkPlan of(SparkPlan join, List<Placement> placements, Capacity capacity) {
+    double left = PlanSizes.bytes(join.children().head()).orElse(Double.MAX_VALUE);
+    double right = PlanSizes.bytes(join.children().last()).orElse(Double.MAX_VALUE);
+    SparkPlan aligned = join;
+    if (join instanceof SortMergeJoinExec
+        || (join instanceof ShuffledHashJoinExec hash
+            && isSaferMerged(hash, placements.get(0).count(), capacity))) {
+      BaseJoinExec keyed = (BaseJoinExec) join;
+      aligned = Plans.mergeJoin(keyed, sortedKeysFirst(join, left >= right ? 0 : 1));
     }
-    aligned.setTagValue(
-        TERMS,
-        new Terms(
-            placements.stream().<Distribution>map(BucketDistribution::new).toList(),
-            (left + 1) / (right + 1)));
+    aligned.setTagValue(DECISION, new JoinDecision(placements, (left + 1) / (right + 1)));
     return aligned;
   }
 
@@ -90,10 +102,21 @@ public final class AlignedJoins {
     return key instanceof Coalesce coalesce && coalesce.children().head().semanticEquals(value);
   }
 
-  /** Follows the order of the larger side, or else of the other. */
-  private static SortMergeJoinExec withSortedKeysFirst(SortMergeJoinExec join, int larger) {
-    List<List<Expression>> keys =
-        List.of(Interop.list(join.leftKeys()), Interop.list(join.rightKeys()));
+  /**
+   * A hash table cannot spill. With fewer buckets than shuffle partitions it is larger than stock's
+   * would be, so unless it is sure to be small the join merges instead.
+   */
+  private static boolean isSaferMerged(ShuffledHashJoinExec join, int count, Capacity capacity) {
+    double buildBytes = PlanSizes.bytes(join.buildPlan()).orElse(Double.POSITIVE_INFINITY);
+    return count < join.conf().numShufflePartitions()
+        && buildBytes / count * HASH_TABLE_GROWTH > capacity.taskMemory()
+        && RowOrdering.isOrderable(join.leftKeys())
+        && !(join.joinType() instanceof LeftSingle$);
+  }
+
+  /** The positions of the join's keys, first those by which the larger side is sorted. */
+  private static List<Integer> sortedKeysFirst(SparkPlan join, int larger) {
+    List<List<Expression>> keys = Plans.joinKeys((BaseJoinExec) join);
     List<Integer> ofLarger = sortedKeys(join.children().apply(larger), keys.get(larger));
     List<Integer> ofSmaller = sortedKeys(join.children().apply(1 - larger), keys.get(1 - larger));
     boolean extendsLarger =
@@ -101,19 +124,12 @@ public final class AlignedJoins {
             && ofSmaller.subList(0, ofLarger.size()).equals(ofLarger);
     Set<Integer> order = new LinkedHashSet<>(extendsLarger ? ofSmaller : ofLarger);
     IntStream.range(0, keys.get(0).size()).forEach(order::add);
-    return new SortMergeJoinExec(
-        Interop.seq(order.stream().map(keys.get(0)::get).toList()),
-        Interop.seq(order.stream().map(keys.get(1)::get).toList()),
-        join.joinType(),
-        join.condition(),
-        join.left(),
-        join.right(),
-        join.isSkewJoin());
+    return List.copyOf(order);
   }
 
   private static List<Integer> sortedKeys(SparkPlan side, List<Expression> keys) {
     List<Integer> positions = new ArrayList<>();
-    for (SortOrder order : Interop.list(side.outputOrdering())) {
+    for (SortOrder order : Plans.ordering(side)) {
       OptionalInt position =
           IntStream.range(0, keys.size())
               .filter(i -> !positions.contains(i) && order.satisfies(Trees.ascending(keys.get(i))))

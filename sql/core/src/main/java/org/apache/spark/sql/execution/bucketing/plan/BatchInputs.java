@@ -1,6 +1,5 @@
 package org.apache.spark.sql.execution.bucketing.plan;
 
-import com.google.common.collect.Lists;
 import java.util.List;
 import java.util.Optional;
 import org.apache.spark.sql.catalyst.bucketing.Interop;
@@ -14,6 +13,7 @@ import org.apache.spark.sql.execution.bucketing.operator.BatchFilterExec;
 import org.apache.spark.sql.execution.bucketing.operator.BucketUnionExec;
 import org.apache.spark.sql.execution.bucketing.operator.PartialSortExec;
 import org.apache.spark.sql.execution.bucketing.scan.BucketedScanExec;
+import org.apache.spark.sql.execution.bucketing.shim.Plans;
 import org.apache.spark.sql.execution.bucketing.shim.Trees;
 import org.apache.spark.sql.types.BooleanType;
 import org.apache.spark.sql.types.DataType;
@@ -29,9 +29,9 @@ final class BatchInputs {
   /** The same rows in batches, if the plan only filters and picks the columns of bucketed ones. */
   static Optional<SparkPlan> of(SparkPlan plan) {
     SparkPlan rest = plan;
-    List<Expression> picked = List.copyOf(Interop.list(plan.output()));
+    List<Expression> picked = List.copyOf(Plans.output(plan));
     if (rest instanceof ProjectExec project) {
-      picked = Lists.transform(Interop.list(project.projectList()), Equalities::source);
+      picked = Plans.withoutAliases(project.projectList());
       rest = project.child();
     }
     List<Expression> conditions = List.of();
@@ -43,13 +43,13 @@ final class BatchInputs {
         || !picked.stream().allMatch(Attribute.class::isInstance)) {
       return Optional.empty();
     }
-    List<Attribute> input = Interop.list(rows.output());
+    List<Attribute> input = Plans.output(rows);
     List<Integer> columns =
         picked.stream().map(column -> Trees.indexOf(input, column).orElseThrow()).toList();
     return Optional.of(
         rest.equals(plan)
             ? rows.child()
-            : Trees.inPlaceOf(
+            : Plans.inPlaceOf(
                 plan,
                 new BatchFilterExec(
                     Interop.seq(conditions),
@@ -70,7 +70,7 @@ final class BatchInputs {
   /** The union or sort on batches, under a transition to rows, if all its inputs can give them. */
   static SparkPlan keepBatches(SparkPlan plan) {
     List<SparkPlan> inputs =
-        Interop.list(plan.children()).stream().flatMap(child -> of(child).stream()).toList();
+        Plans.children(plan).stream().flatMap(child -> of(child).stream()).toList();
     SparkPlan batched;
     if (inputs.size() < plan.children().size()) {
       return plan;
@@ -82,7 +82,7 @@ final class BatchInputs {
     } else {
       return plan;
     }
-    return new ColumnarToRowExec(Trees.inPlaceOf(plan, batched));
+    return new ColumnarToRowExec(Plans.inPlaceOf(plan, batched));
   }
 
   /** The types that a sort can copy back into a vector. */

@@ -1,60 +1,48 @@
 package org.apache.spark.sql.execution.bucketing.plan;
 
-import static java.util.Comparator.comparing;
-
-import java.util.ArrayList;
-import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.apache.spark.brigade.AlignmentMode;
 import org.apache.spark.brigade.CountChooser;
 import org.apache.spark.brigade.CountChooser.Choice;
-import org.apache.spark.brigade.Feed;
+import org.apache.spark.brigade.StageInput;
 import org.apache.spark.sql.catalyst.bucketing.BucketDistribution;
 import org.apache.spark.sql.catalyst.bucketing.BucketSettings;
 import org.apache.spark.sql.catalyst.bucketing.Interop;
 import org.apache.spark.sql.catalyst.bucketing.Placement;
-import org.apache.spark.sql.catalyst.expressions.InputFileBlockLength;
-import org.apache.spark.sql.catalyst.expressions.InputFileBlockStart;
-import org.apache.spark.sql.catalyst.expressions.InputFileName;
 import org.apache.spark.sql.catalyst.plans.physical.AllTuples$;
 import org.apache.spark.sql.catalyst.plans.physical.ClusteredDistribution;
 import org.apache.spark.sql.catalyst.plans.physical.Distribution;
-import org.apache.spark.sql.execution.FileSourceScanExec;
 import org.apache.spark.sql.execution.ProjectExec;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.aggregate.BaseAggregateExec;
-import org.apache.spark.sql.execution.bucketing.scan.TableScan;
-import org.apache.spark.sql.execution.bucketing.shim.Trees;
+import org.apache.spark.sql.execution.bucketing.shim.Plans;
+import org.apache.spark.sql.execution.bucketing.source.BucketSource;
+import org.apache.spark.sql.execution.bucketing.source.BucketSources;
 import org.apache.spark.sql.execution.bucketing.write.ArrangeBucketsExec;
 import org.apache.spark.sql.internal.SQLConf;
 
-/** One pass of {@link AlignBuckets}. */
+/** One pass of {@link AlignBuckets}: walks down the plan, and offers each operator its buckets. */
 final class BucketPlanner {
-
-  private final TableScan.Listed listed;
-  private final Tracer tracer;
+  private final PlannedSources sources;
+  private final KeyTracer tracer;
   private final SQLConf conf;
   private final Capacity capacity;
   private final CountChooser chooser;
-  private final boolean readsFileNames;
-  private final IdentityHashMap<SparkPlan, String> declined = new IdentityHashMap<>();
+  private final StagePlanner stages;
 
-  private record Offer(Target target, Choice choice) {}
-
-  BucketPlanner(SparkPlan root, TableScan.Listed listed) {
-    this.listed = listed;
-    this.tracer = new Tracer(listed);
+  BucketPlanner(SparkPlan root, BucketSources finder) {
+    this.sources = new PlannedSources(finder);
+    this.tracer = new KeyTracer(sources);
     this.conf = root.conf();
     this.capacity = Capacity.of(root.session());
     this.chooser = new CountChooser(BucketSettings.alignment(conf), capacity.cores());
-    this.readsFileNames = root.exists(BucketPlanner::readsFileName);
+    this.stages = new StagePlanner(root, sources, chooser.mode(), capacity, this::plan);
   }
 
-  /** Spark plans what it caches with automatic bucketed scans off: later queries may ask. */
+  /** Spark plans what it caches with automatic bucketed scans off, since later queries may ask. */
   SparkPlan planRoot(SparkPlan root) {
     return conf.autoBucketedScanEnabled()
         ? plan(root)
@@ -62,29 +50,25 @@ final class BucketPlanner {
   }
 
   private SparkPlan plan(SparkPlan plan) {
-    Optional<TableScan> scan = TableScan.of(plan, listed);
-    if (scan.isPresent()) {
-      return planScan(plan, scan.get());
+    Optional<BucketSource> source = sources.at(plan);
+    if (source.isPresent()) {
+      return planUnasked(plan, source.get());
     }
-    return askForOperator(plan).orElseGet(() -> plan.mapChildren(this::plan));
+    return planOperator(plan).orElseGet(() -> plan.mapChildren(this::plan));
   }
 
-  private SparkPlan planScan(SparkPlan plan, TableScan scan) {
-    boolean always =
-        !conf.autoBucketedScanEnabled()
-            && scan.node() instanceof FileSourceScanExec stock
-            && stock.bucketedScan();
-    Optional<SparkPlan> kept =
-        always
+  /** With automatic bucketed scans off, stock Spark reads a native table in its buckets anyway. */
+  private SparkPlan planUnasked(SparkPlan plan, BucketSource source) {
+    Optional<SparkPlan> inBuckets =
+        !conf.autoBucketedScanEnabled() && source.isStockBucketedScan()
             ? keepLayout(plan, new CountChooser(AlignmentMode.SHUFFLE, capacity.cores()))
             : Optional.empty();
-    String reason =
-        declined.getOrDefault(scan.node(), "no operator above needs rows by these keys");
-    return kept.orElseGet(() -> PlainScans.unasked(plan, scan, reason));
+    return inBuckets.orElseGet(() -> source.readWithoutBuckets(sources.whyUnused(source)));
   }
 
-  private Optional<SparkPlan> askForOperator(SparkPlan plan) {
-    List<Distribution> required = Interop.list(plan.requiredChildDistribution());
+  /** Empty if the operator needs no particular distribution, or gains nothing from buckets. */
+  private Optional<SparkPlan> planOperator(SparkPlan plan) {
+    List<Distribution> required = Plans.requiredDistributions(plan);
     if (plan instanceof ArrangeBucketsExec rows
         && required.get(0) instanceof BucketDistribution write) {
       return Optional.of(planWrite(rows, write.placement()));
@@ -94,18 +78,18 @@ final class BucketPlanner {
     }
     if (required.isEmpty()
         || required.size() > 2
-        || !required.stream().allMatch(this::takesAnyHash)) {
+        || !required.stream().allMatch(BucketPlanner::takesAnyHash)) {
       return Optional.empty();
     }
     ClusteredDistribution first = (ClusteredDistribution) required.get(0);
-    Lineage lineage =
-        required.size() == 1
-            ? tracer.through(plan, 0, Keys.of(Interop.list(first.clustering())))
-            : tracer.meet(plan, AlignedJoins.equalKeys(plan).stream().map(Keys::of).toList());
     List<Integer> allKeys = IntStream.range(0, first.clustering().size()).boxed().toList();
-    return ask(
-        lineage,
-        target -> !first.requireAllClusterKeys() || target.positions().equals(allKeys),
+    return stages.plan(
+        () ->
+            required.size() == 1
+                ? tracer.intoChild(plan, 0, OperatorKeys.of(Interop.list(first.clustering())))
+                : tracer.intoSides(
+                    plan, AlignedJoins.equalKeys(plan).stream().map(OperatorKeys::of).toList()),
+        keys -> !first.requireAllClusterKeys() || keys.positions().equals(allKeys),
         chooser::choose);
   }
 
@@ -115,96 +99,44 @@ final class BucketPlanner {
     Optional<SparkPlan> planned =
         input instanceof BaseAggregateExec || input instanceof ProjectExec
             ? planInOneTask(input)
-            : TableScan.of(input, listed)
-                .flatMap(TableScan::publishedLayout)
-                .filter(layout -> layout.count() == 1)
+            : sources
+                .at(input)
+                .filter(BucketSource::hasOneBucket)
                 .flatMap(
-                    layout ->
-                        keepLayout(input, feeds -> chooser.weigh(feeds, 1, capacity.cores())));
-    return planned.map(child -> Trees.withChildren(parent, List.of(child)));
+                    source ->
+                        keepLayout(input, inputs -> chooser.weigh(inputs, 1, capacity.cores())));
+    return planned.map(child -> Plans.withChildren(parent, List.of(child)));
   }
 
   private SparkPlan planWrite(ArrangeBucketsExec rows, Placement wanted) {
-    Keys keys = Keys.of(wanted.keys());
-    Target only = new Target(wanted.scheme(), List.copyOf(keys.byPosition().keySet()));
+    OperatorKeys keys = OperatorKeys.of(wanted.keys());
+    BucketKeys all = new BucketKeys(wanted.scheme(), List.copyOf(keys.byPosition().keySet()));
     int tasks = WriteTasks.of(rows, wanted.count(), capacity);
-    return ask(
-            tracer.through(rows, 0, keys),
-            only::equals,
-            feeds -> chooser.weigh(feeds, wanted.count(), tasks))
-        .orElseGet(() -> Trees.inPlaceOf(rows, rows.inTasks(tasks)).mapChildren(this::plan));
+    return stages
+        .plan(
+            () -> tracer.intoChild(rows, 0, keys),
+            all::equals,
+            inputs -> chooser.weigh(inputs, wanted.count(), tasks))
+        .orElseGet(() -> Plans.inPlaceOf(rows, rows.inTasks(tasks)).mapChildren(this::plan));
   }
 
-  private boolean takesAnyHash(Distribution distribution) {
+  private static boolean takesAnyHash(Distribution distribution) {
     return distribution instanceof ClusteredDistribution clustered
         && clustered.requiredNumPartitions().isEmpty();
   }
 
-  /** Asks for any layout that the plan has without a shuffle. */
+  /** Runs the plan in any buckets that all of its inputs have without a shuffle. */
   private Optional<SparkPlan> keepLayout(SparkPlan plan, CountChooser by) {
     return keepLayout(
         plan,
-        feeds ->
-            by.choose(feeds)
-                .filter(c -> feeds.stream().allMatch(f -> f.staysInPlace(by.mode(), c.count()))));
+        inputs ->
+            by.choose(inputs)
+                .filter(c -> inputs.stream().allMatch(i -> i.staysInPlace(by.mode(), c.count()))));
   }
 
   private Optional<SparkPlan> keepLayout(
-      SparkPlan plan, Function<List<Feed>, Optional<Choice>> weigh) {
-    return ask(tracer.trace(plan, Keys.of(Interop.list(plan.output()))), target -> true, weigh);
-  }
-
-  /** Chooses by labels and names first, so that only what would be used is sampled. */
-  private Optional<SparkPlan> ask(
-      Lineage lineage, Predicate<Target> acceptable, Function<List<Feed>, Optional<Choice>> weigh) {
-    List<ScanLineage> scans = lineage.scans().toList();
-    while (true) {
-      List<Target> targets =
-          scans.stream().flatMap(ScanLineage::targets).distinct().filter(acceptable).toList();
-      Optional<Offer> best =
-          targets.stream()
-              .flatMap(t -> weigh.apply(lineage.feeds(t)).map(c -> new Offer(t, c)).stream())
-              .max(comparing(Offer::choice, Choice.RANK));
-      List<ScanLineage> used = new ArrayList<>();
-      for (ScanLineage scan : scans) {
-        if (best.isPresent() && serves(scan, best.get())) {
-          used.add(scan);
-        } else if (scan.targets().anyMatch(targets::contains)) {
-          declined.put(scan.scan().node(), whyNot(best));
-        }
-      }
-      if (used.isEmpty()) {
-        return Optional.empty();
-      } else if (used.stream().filter(scan -> scan.listing().sample()).toList().isEmpty()) {
-        return Optional.of(lineage.deliver(request(best.orElseThrow(), used.size())));
-      }
-    }
-  }
-
-  private boolean serves(ScanLineage scan, Offer offer) {
-    return scan.feeds(offer.target).stream()
-        .anyMatch(feed -> feed.staysInPlace(chooser.mode(), offer.choice.count()));
-  }
-
-  private String whyNot(Optional<Offer> best) {
-    return best.map(b -> "the stage runs in " + b.target.scheme() + " into " + b.choice.count())
-        .orElse("a shuffle is expected to be faster on " + capacity.cores() + " cores");
-  }
-
-  /** The file's name is a property of the task, so it is right only while one file is open. */
-  private Request request(Offer offer, int scans) {
-    long mergeBytes = readsFileNames ? -1 : capacity.mergeBytes() / scans;
-    return new Request(offer.target, offer.choice.count(), chooser.mode(), mergeBytes, this::plan);
-  }
-
-  private static boolean readsFileName(SparkPlan plan) {
-    return plan.expressions()
-        .exists(
-            expression ->
-                expression.exists(
-                    part ->
-                        part instanceof InputFileName
-                            || part instanceof InputFileBlockStart
-                            || part instanceof InputFileBlockLength));
+      SparkPlan plan, Function<List<StageInput>, Optional<Choice>> weigh) {
+    return stages.plan(
+        () -> tracer.trace(plan, OperatorKeys.of(Plans.output(plan))), keys -> true, weigh);
   }
 }

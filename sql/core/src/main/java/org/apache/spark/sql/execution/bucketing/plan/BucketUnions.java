@@ -17,6 +17,7 @@ import org.apache.spark.sql.execution.UnionExec;
 import org.apache.spark.sql.execution.bucketing.catalog.RowLayout;
 import org.apache.spark.sql.execution.bucketing.catalog.RowLayout.Sorted;
 import org.apache.spark.sql.execution.bucketing.operator.BucketUnionExec;
+import org.apache.spark.sql.execution.bucketing.shim.Plans;
 import org.apache.spark.sql.execution.bucketing.shim.Trees;
 import org.apache.spark.sql.types.StructType;
 
@@ -31,7 +32,7 @@ final class BucketUnions {
    * @param first the placement of the first branch
    */
   static BucketUnionExec of(List<SparkPlan> branches, Placement first) {
-    List<Attribute> columns = Interop.list(branches.get(0).output());
+    List<Attribute> columns = Plans.output(branches.get(0));
     List<Integer> keys =
         first.keys().stream().map(key -> Trees.indexOf(columns, key).orElseThrow()).toList();
     List<List<Sorted>> orders =
@@ -55,9 +56,9 @@ final class BucketUnions {
   }
 
   private static List<Sorted> orderOf(SparkPlan branch) {
-    List<Attribute> columns = Interop.list(branch.output());
+    List<Attribute> columns = Plans.output(branch);
     List<Sorted> order = new ArrayList<>();
-    for (SortOrder actual : Interop.list(branch.outputOrdering())) {
+    for (SortOrder actual : Plans.ordering(branch)) {
       Direction direction = actual.isAscending() ? Direction.ASC : Direction.DESC;
       Optional<Sorted> column =
           IntStream.range(0, columns.size())

@@ -25,7 +25,7 @@ import org.apache.spark.sql.execution.bucketing.operator.FusedSortMergeJoinExec;
 import org.apache.spark.sql.execution.bucketing.operator.PartialSortExec;
 import org.apache.spark.sql.execution.bucketing.operator.SortAggregateCode;
 import org.apache.spark.sql.execution.bucketing.scan.BucketedScanExec;
-import org.apache.spark.sql.execution.bucketing.shim.Trees;
+import org.apache.spark.sql.execution.bucketing.shim.Plans;
 import org.apache.spark.sql.execution.joins.SortMergeJoinExec;
 import scala.Option;
 import scala.collection.immutable.Seq;
@@ -56,16 +56,16 @@ public final class FuseBucketOperators {
 
   private static SparkPlan fuse(SparkPlan original) {
     if (isSortedAggregate(original)) {
-      return Trees.inPlaceOf(original, fuseAggregate((HashAggregateExec) original))
+      return Plans.inPlaceOf(original, fuseAggregate((HashAggregateExec) original))
           .mapChildren(FuseBucketOperators::fuse);
     }
     SparkPlan plan = original.mapChildren(FuseBucketOperators::fuse);
     if (plan instanceof SortMergeJoinExec join
         && AlignedJoins.isAligned(join)
         && !(join.joinType() instanceof FullOuter$)) {
-      return Trees.inPlaceOf(join, fuseJoin(join));
+      return Plans.inPlaceOf(join, fuseJoin(join));
     } else if (plan instanceof HashAggregateExec partial && groupsByMatch(partial)) {
-      return Trees.inPlaceOf(plan, aggregateRunsFirst(partial));
+      return Plans.inPlaceOf(plan, aggregateRunsFirst(partial));
     } else if (plan instanceof BucketUnionExec || plan instanceof PartialSortExec) {
       return BatchInputs.keepBatches(plan);
     }
@@ -75,7 +75,7 @@ public final class FuseBucketOperators {
   private static SparkPlan fuseJoin(SortMergeJoinExec join) {
     boolean buffersLeft =
         join.joinType() instanceof InnerLike
-            ? AlignedJoins.sizeRatio(join) < 1
+            ? AlignedJoins.decision(join).orElseThrow().leftToRightBytes() < 1
             : join.joinType() instanceof RightOuter$;
     return new FusedSortMergeJoinExec(
         join.leftKeys(),
@@ -129,7 +129,7 @@ public final class FuseBucketOperators {
   }
 
   private static double runLength(FusedSortMergeJoinExec join) {
-    double ratio = AlignedJoins.sizeRatio(join);
+    double ratio = AlignedJoins.decision(join).orElseThrow().leftToRightBytes();
     return join.buffers() instanceof BuildLeft$ ? 1 / ratio : ratio;
   }
 

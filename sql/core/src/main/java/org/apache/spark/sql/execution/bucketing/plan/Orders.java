@@ -9,8 +9,8 @@ import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.bucketing.scan.BucketedScanExec;
+import org.apache.spark.sql.execution.bucketing.shim.Plans;
 import org.apache.spark.sql.execution.bucketing.shim.Trees;
-import org.apache.spark.sql.execution.exchange.Exchange;
 import scala.collection.immutable.Seq;
 
 /** Questions about sort orders. */
@@ -30,7 +30,7 @@ final class Orders {
 
   /** Whether rows that are equal in these keys follow one another. */
   static boolean groups(SparkPlan plan, List<? extends Expression> keys) {
-    List<SortOrder> actual = Interop.list(plan.outputOrdering());
+    List<SortOrder> actual = Plans.ordering(plan);
     Set<Integer> covered = new HashSet<>();
     for (SortOrder order : actual) {
       List<Integer> same =
@@ -48,7 +48,6 @@ final class Orders {
 
   /** Whether a bucketed scan delivers rows to this plan without an exchange in between. */
   static boolean isFedByBuckets(SparkPlan plan) {
-    return plan instanceof BucketedScanExec
-        || (!(plan instanceof Exchange) && plan.children().exists(Orders::isFedByBuckets));
+    return Plans.existsInStage(plan, node -> node instanceof BucketedScanExec);
   }
 }

@@ -10,9 +10,8 @@ import org.apache.spark.sql.execution.FilterExec;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.aggregate.BaseAggregateExec;
 import org.apache.spark.sql.execution.bucketing.scan.BucketedScanExec;
-import org.apache.spark.sql.execution.bucketing.shim.Trees;
+import org.apache.spark.sql.execution.bucketing.shim.Plans;
 import org.apache.spark.sql.execution.exchange.ENSURE_REQUIREMENTS$;
-import org.apache.spark.sql.execution.exchange.Exchange;
 import org.apache.spark.sql.execution.exchange.ShuffleExchangeExec;
 import org.apache.spark.sql.execution.joins.BroadcastHashJoinExec;
 import scala.Option;
@@ -43,7 +42,7 @@ public final class SaveRowsBeforeSampling extends Rule<SparkPlan> {
     }
     SparkPlan stage = exchange.child();
     if (!Orders.isFedByBuckets(stage)
-        || !mayDropMostRows(stage)
+        || !Plans.existsInStage(stage, SaveRowsBeforeSampling::mayDropMostRows)
         || PlanSizes.bytes(stage).orElse(Double.MAX_VALUE) < CountChooser.SMALL_BYTES) {
       return plan;
     }
@@ -54,19 +53,13 @@ public final class SaveRowsBeforeSampling extends Rule<SparkPlan> {
             stage,
             ENSURE_REQUIREMENTS$.MODULE$,
             Option.empty());
-    return Trees.withChildren(plan, List.of(saved));
+    return Plans.withChildren(plan, List.of(saved));
   }
 
   private static boolean mayDropMostRows(SparkPlan plan) {
-    if (plan instanceof FilterExec filter
-        && !filter
-            .splitConjunctivePredicates(filter.condition())
-            .forall(each -> each instanceof IsNotNull)) {
-      return true;
-    }
     return plan instanceof BaseAggregateExec
         || plan instanceof BroadcastHashJoinExec
-        || (!(plan instanceof Exchange)
-            && plan.children().exists(SaveRowsBeforeSampling::mayDropMostRows));
+        || (plan instanceof FilterExec filter
+            && !Plans.conjuncts(filter.condition()).stream().allMatch(IsNotNull.class::isInstance));
   }
 }

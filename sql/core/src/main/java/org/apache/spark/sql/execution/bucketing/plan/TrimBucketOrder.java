@@ -2,17 +2,21 @@ package org.apache.spark.sql.execution.bucketing.plan;
 
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import org.apache.spark.sql.catalyst.bucketing.Interop;
 import org.apache.spark.sql.catalyst.rules.Rule;
-import org.apache.spark.sql.execution.FileSourceScanExec;
 import org.apache.spark.sql.execution.SortExec;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.aggregate.BaseAggregateExec;
+import org.apache.spark.sql.execution.bucketing.listing.DirectoryIndex;
 import org.apache.spark.sql.execution.bucketing.operator.BucketUnionExec;
 import org.apache.spark.sql.execution.bucketing.operator.PartialSortExec;
+import org.apache.spark.sql.execution.bucketing.scan.BucketNotes;
 import org.apache.spark.sql.execution.bucketing.scan.BucketedScanExec;
-import org.apache.spark.sql.execution.bucketing.shim.Trees;
+import org.apache.spark.sql.execution.bucketing.scan.NativeBuckets;
+import org.apache.spark.sql.execution.bucketing.scan.ScanDecision;
+import org.apache.spark.sql.execution.bucketing.shim.Plans;
+import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
+import scala.Option;
 
 /**
  * Fits the order that {@link AlignBuckets} offered to what {@code EnsureRequirements} found a use
@@ -50,7 +54,7 @@ public final class TrimBucketOrder extends Rule<SparkPlan> {
         children.add(trim(child, Math.max(own, passedOn)));
       }
     }
-    return Trees.withChildren(plan, children);
+    return Plans.withChildren(plan, children);
   }
 
   private static int groupingKeys(SparkPlan aggregate) {
@@ -58,23 +62,37 @@ public final class TrimBucketOrder extends Rule<SparkPlan> {
   }
 
   private static SparkPlan trimScan(BucketedScanExec scan, int needed) {
-    Optional<FileSourceScanExec> stock = PlainScans.stockScan(scan).filter(any -> needed == 0);
-    if (stock.isPresent()) {
-      return Trees.inPlaceOf(scan, stock.get());
+    if (needed == 0 && scan.decision().stockScan().isPresent()) {
+      return asStockScan(scan, scan.decision().stockScan().get());
     } else if (needed >= scan.outputOrdering().size() || scan.read().isOrderFree()) {
       return scan;
     }
-    return Trees.inPlaceOf(scan, scan.withRead(scan.read().withOrderPrefix(needed)));
+    ScanDecision.Bucketed decision =
+        needed == 0 ? scan.decision().withoutOrder("no operator above needs it") : scan.decision();
+    return Plans.inPlaceOf(scan, scan.withRead(scan.read().withOrderPrefix(needed), decision));
+  }
+
+  private static SparkPlan asStockScan(BucketedScanExec scan, NativeBuckets buckets) {
+    HadoopFsRelation relation =
+        ((DirectoryIndex) scan.relation().location())
+            .locate(scan.relation(), Option.apply(buckets.spec()));
+    SparkPlan stock =
+        Plans.inPlaceOf(
+            scan,
+            Plans.inBuckets(
+                Plans.fileScanLike(scan, relation), scan.read().count(), buckets.selected()));
+    BucketNotes.attach(stock, scan.decision());
+    return stock;
   }
 
   private static SparkPlan trimUnion(BucketUnionExec union, int needed) {
     int length = Math.min(needed, union.layout().order().size());
     List<SparkPlan> branches = new ArrayList<>();
-    for (SparkPlan branch : Interop.list(union.children())) {
+    for (SparkPlan branch : Plans.children(union)) {
       boolean sortedForUs = branch instanceof SortExec && branch.logicalLink().isEmpty();
       branches.add(trim(sortedForUs && length == 0 ? branch.children().head() : branch, length));
     }
-    return Trees.inPlaceOf(
+    return Plans.inPlaceOf(
         union,
         new BucketUnionExec(
             union.layout().withOrderPrefix(length), union.count(), Interop.seq(branches), false));
@@ -87,8 +105,8 @@ public final class TrimBucketOrder extends Rule<SparkPlan> {
         && sorted < sort.sortOrder().size()
         && !sort.global()
         && Orders.isFedByBuckets(child)) {
-      return Trees.inPlaceOf(sort, new PartialSortExec(sort.sortOrder(), sorted, child, false));
+      return Plans.inPlaceOf(sort, new PartialSortExec(sort.sortOrder(), sorted, child, false));
     }
-    return Trees.withChildren(sort, List.of(child));
+    return Plans.withChildren(sort, List.of(child));
   }
 }

@@ -2,39 +2,87 @@ package org.apache.spark.sql.execution.bucketing.scan;
 
 import static java.util.stream.Collectors.joining;
 
+import java.util.List;
 import java.util.Map;
+import java.util.SortedMap;
 import java.util.TreeMap;
+import org.apache.spark.brigade.Alignment;
 import org.apache.spark.sql.catalyst.bucketing.Interop;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.trees.TreeNodeTag;
 import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.bucketing.catalog.RowLayout;
+import org.apache.spark.sql.execution.bucketing.listing.Directory;
+import org.apache.spark.sql.execution.bucketing.shim.Plans;
 
 /** What EXPLAIN and the SQL tab say about a scan's buckets. */
 public final class BucketNotes {
-  public static final String UNUSED = "BucketsUnused";
-  public static final String PRUNED = "SelectedBuckets";
-
-  private static final TreeNodeTag<Map<String, String>> NOTES = new TreeNodeTag<>("bucketNotes");
+  /** Spark's own scans cannot be given a field, so they carry their decision in a tag. */
+  private static final TreeNodeTag<ScanDecision> DECISION = new TreeNodeTag<>("scanDecision");
 
   private BucketNotes() {}
 
-  public static void attach(SparkPlan scan, Map<String, String> notes) {
-    scan.setTagValue(NOTES, notes);
+  public static void attach(SparkPlan stockScan, ScanDecision decision) {
+    stockScan.setTagValue(DECISION, decision);
   }
 
+  /** The entries to add to a scan's metadata. */
   public static scala.collection.immutable.Map<String, String> of(SparkPlan scan) {
-    Map<String, String> notes =
-        new TreeMap<>(Interop.optional(scan.getTagValue(NOTES)).orElse(Map.of()));
-    if (scan instanceof BucketedScanExec bucketed) {
-      notes.putAll(bucketed.read().describe(Interop.list(bucketed.output())));
-    }
-    return Interop.scalaMap(notes);
+    return Interop.scalaMap(notes(scan));
   }
 
   /** The notes for a scan that has no metadata, each after the separator. */
   public static String text(SparkPlan scan, String separator) {
-    return new TreeMap<>(Interop.javaMap(of(scan)))
-        .entrySet().stream()
-            .map(note -> separator + note.getKey() + ": " + note.getValue())
-            .collect(joining());
+    return notes(scan).entrySet().stream()
+        .map(note -> separator + note.getKey() + ": " + note.getValue())
+        .collect(joining());
+  }
+
+  private static SortedMap<String, String> notes(SparkPlan scan) {
+    SortedMap<String, String> notes = new TreeMap<>();
+    if (scan instanceof BucketedScanExec ours) {
+      addDecision(ours.decision(), notes);
+      ours.decision().whyNoOrder().ifPresent(reason -> notes.put("OrderUnused", reason));
+      addRead(ours.read(), Plans.output(ours), notes);
+    } else {
+      Interop.optional(scan.getTagValue(DECISION)).ifPresent(made -> addDecision(made, notes));
+    }
+    return notes;
+  }
+
+  private static void addDecision(ScanDecision decision, Map<String, String> notes) {
+    decision.selectedBuckets().ifPresent(selected -> notes.put("SelectedBuckets", selected));
+    if (decision instanceof ScanDecision.Unbucketed unbucketed) {
+      notes.put("BucketsUnused", unbucketed.reason());
+    } else if (decision instanceof ScanDecision.Bucketed bucketed) {
+      notes.put("BucketsUsed", bucketed.reason());
+    }
+  }
+
+  private static void addRead(BucketRead read, List<Attribute> output, Map<String, String> notes) {
+    RowLayout layout = read.layout();
+    String keys = layout.keys().stream().map(key -> output.get(key).name()).collect(joining(", "));
+    notes.put("Buckets", layout.scheme() + "(" + keys + ") into " + read.count());
+    notes.put(
+        "Alignment",
+        read.aligned().stream()
+            .map(read::alignment)
+            .distinct()
+            .map(Alignment::toString)
+            .collect(joining(", ")));
+    if (!layout.order().isEmpty()) {
+      long files = read.mostPerTask(file -> 1);
+      String order =
+          layout.order().stream()
+              .map(sorted -> output.get(sorted.ordinal()).name() + " " + sorted.direction())
+              .collect(joining(", "));
+      notes.put("Order", files > 1 ? order + ", merged from up to " + files + " files" : order);
+    }
+    if (!read.shuffled().isEmpty()) {
+      Directory first = read.shuffled().get(0);
+      String why =
+          first.describeDoubt().orElseGet(() -> first.name() + ": " + first.label().orElseThrow());
+      notes.put("ShuffledPartitions", read.shuffled().size() + " (" + why + ")");
+    }
   }
 }

@@ -37,7 +37,7 @@ final class BucketedScanRDD<T> extends RDD<T> {
   private static final long serialVersionUID = 1;
 
   private final FileScanRDD reader;
-  private final Flow<T> flow;
+  private final RowsOrBatches<T> unit;
   private final RowLayout layout;
   private final int count;
   private final UnreadRows unread;
@@ -45,13 +45,13 @@ final class BucketedScanRDD<T> extends RDD<T> {
 
   BucketedScanRDD(
       FileScanRDD reader,
-      Flow<T> flow,
+      RowsOrBatches<T> unit,
       RowLayout layout,
       List<BucketTask> tasks,
       UnreadRows unread) {
-    super(reader.sparkContext(), Interop.emptySeq(), ClassTag$.MODULE$.apply(flow.type()));
+    super(reader.sparkContext(), Interop.emptySeq(), ClassTag$.MODULE$.apply(unit.type()));
     this.reader = reader;
-    this.flow = flow;
+    this.unit = unit;
     this.layout = layout;
     this.count = tasks.size();
     this.unread = unread;
@@ -77,7 +77,7 @@ final class BucketedScanRDD<T> extends RDD<T> {
     Iterator<T> all =
         layout.order().isEmpty() || task.inputs().size() <= 1
             ? Iterators.concat(files)
-            : flow.merge(Lists.newArrayList(Iterators.transform(files, flow::detach)), layout);
+            : unit.merge(Lists.newArrayList(Iterators.transform(files, unit::detach)), layout);
     if (!task.inputs().stream().allMatch(BucketTask.Input::proven)) {
       unread.add(all);
     }
@@ -90,7 +90,7 @@ final class BucketedScanRDD<T> extends RDD<T> {
     // A file scan's iterator holds batches under the name of rows when it is asked for batches.
     Iterator<?> untyped = CollectionConverters.asJava(reader.compute(file, context));
     Iterator<T> items =
-        Iterators.transform(untyped, item -> requireNonNull(flow.type().cast(item)));
+        Iterators.transform(untyped, item -> requireNonNull(unit.type().cast(item)));
     Optional<Predicate<InternalRow>> keep = Optional.empty();
     if (!input.proven()) {
       keep = Optional.of(check(input, checker.get()));
@@ -100,7 +100,7 @@ final class BucketedScanRDD<T> extends RDD<T> {
       Predicate<InternalRow> own = row -> bucketOf.applyAsInt(row) == task.index();
       keep = Optional.of(keep.map(checked -> checked.and(own)).orElse(own));
     }
-    return keep.map(test -> flow.filter(items, test, layout)).orElse(items);
+    return keep.map(test -> unit.filter(items, test, layout)).orElse(items);
   }
 
   /** The order of such a file is claimed only where a filter above drops NULLs, so they go here. */

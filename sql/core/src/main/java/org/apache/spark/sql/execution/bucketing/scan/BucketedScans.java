@@ -22,14 +22,13 @@ import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.sql.classic.SparkSession;
 import org.apache.spark.sql.execution.ApplyColumnarRulesAndInsertTransitions;
 import org.apache.spark.sql.execution.CollapseCodegenStages;
-import org.apache.spark.sql.execution.FileSourceScanExec;
 import org.apache.spark.sql.execution.FilterExec;
-import org.apache.spark.sql.execution.SortExec;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.WholeStageCodegenExec;
 import org.apache.spark.sql.execution.bucketing.catalog.RowLayout;
 import org.apache.spark.sql.execution.bucketing.listing.Directory;
 import org.apache.spark.sql.execution.bucketing.listing.DirectoryIndex;
+import org.apache.spark.sql.execution.bucketing.shim.Plans;
 import org.apache.spark.sql.execution.datasources.DataSourceStrategy$;
 import org.apache.spark.sql.execution.datasources.FileFormat;
 import org.apache.spark.sql.execution.datasources.FileScanRDD;
@@ -75,7 +74,7 @@ final class BucketedScans {
   /** The classes of the scan's vectors, given those of the format's readers. */
   static Option<Seq<String>> vectorTypes(BucketedScanExec scan, Option<Seq<String>> ofReaders) {
     boolean decodes = decodes(scan);
-    boolean known = ofReaders.isDefined() && scan.read().isVerbatim();
+    boolean known = ofReaders.isDefined() && scan.read().passesBatchesOn();
     List<String> types = new ArrayList<>();
     for (StructField column : scan.schema().fields()) {
       if (decodes && DecodedVector.holds(column.dataType())) {
@@ -97,7 +96,7 @@ final class BucketedScans {
     SQLMetric time = scan.longMetric("scanTime");
     boolean decodes = decodes(scan);
     StructType schema = scan.schema();
-    return aligned(new Flow.Batches())
+    return aligned(new RowsOrBatches.Batches())
         .toJavaRDD()
         .mapPartitions(
             batches ->
@@ -108,21 +107,25 @@ final class BucketedScans {
   RDD<InternalRow> rows() {
     JavaRDD<InternalRow> rows =
         readsBatches(scan)
-            ? aligned(new Flow.Batches()).toJavaRDD().flatMap(ColumnarBatch::rowIterator)
-            : aligned(new Flow.Rows()).toJavaRDD();
+            ? aligned(new RowsOrBatches.Batches()).toJavaRDD().flatMap(ColumnarBatch::rowIterator)
+            : aligned(new RowsOrBatches.Rows()).toJavaRDD();
     RowLayout layout = read.layout();
-    if (!read.stray().isEmpty()) {
+    if (!read.shuffled().isEmpty()) {
       rows =
-          new MergedRDD<>(List.of(rows.rdd(), strayRows()), new Flow.Rows(), layout, read.count())
+          new MergedRDD<>(
+                  List.of(rows.rdd(), shuffledRows()),
+                  new RowsOrBatches.Rows(),
+                  layout,
+                  read.count())
               .toJavaRDD();
     }
     SQLMetric counter = scan.longMetric("numOutputRows");
     return rows.mapPartitions(input -> asUnsafeRows(input, layout.schema(), counter)).rdd();
   }
 
-  private <T> RDD<T> aligned(Flow<T> flow) {
+  private <T> RDD<T> aligned(RowsOrBatches<T> unit) {
     SparkSession session = (SparkSession) relation.sparkSession();
-    String batched = String.valueOf(flow instanceof Flow.Batches);
+    String batched = String.valueOf(unit instanceof RowsOrBatches.Batches);
     FileScanRDD reader =
         new FileScanRDD(
             session,
@@ -147,34 +150,29 @@ final class BucketedScans {
             relation.fileFormat().fileConstantMetadataExtractors(),
             new FileSourceOptions(relation.options()));
     return new BucketedScanRDD<>(
-        reader, flow, read.layout(), BucketTask.deal(read, files), scan.unread());
+        reader, unit, read.layout(), BucketTask.deal(read, files), scan.unread());
   }
 
   /**
-   * Shuffles and sorts the stray directories. This plan stays inside the scan: adaptive execution
-   * would take the row count of a visible exchange for that of the whole table.
+   * Shuffles and sorts the directories that are in another layout. This plan stays inside the scan:
+   * adaptive execution would take the row count of a visible exchange for that of the whole table.
    */
-  private RDD<InternalRow> strayRows() {
+  private RDD<InternalRow> shuffledRows() {
     Set<InternalRow> selected = BucketTask.byDirectory(files).keySet();
     List<Directory> directories =
-        read.stray().stream().filter(stray -> selected.contains(stray.listed().values())).toList();
+        read.shuffled().stream()
+            .filter(other -> selected.contains(other.listed().values()))
+            .toList();
     // Only filters that cannot fail, since the rest may rely on a guard in the filter above us.
     List<Expression> filters =
         Interop.list(scan.dataFilters()).stream()
             .filter(filter -> DataSourceStrategy$.MODULE$.translateFilter(filter, true).isDefined())
             .toList();
     SparkPlan plan =
-        new FileSourceScanExec(
-            DirectoryIndex.pin(relation, directories),
-            Option.empty(),
-            scan.output(),
-            scan.requiredSchema(),
-            Interop.emptySeq(),
-            Option.empty(),
-            Option.empty(),
-            Interop.seq(filters),
-            scan.tableIdentifier(),
-            true);
+        Plans.withFilters(
+            Plans.fileScanLike(scan, DirectoryIndex.pin(relation, directories)),
+            List.of(),
+            filters);
     if (!filters.isEmpty()) {
       plan = new FilterExec(filters.stream().reduce(And::new).orElseThrow(), plan);
     }
@@ -182,7 +180,7 @@ final class BucketedScans {
         new ShuffleExchangeExec(
             scan.outputPartitioning(), plan, REPARTITION_BY_NUM$.MODULE$, Option.empty());
     if (scan.outputOrdering().nonEmpty()) {
-      plan = new SortExec(scan.outputOrdering(), false, plan, 0);
+      plan = Plans.sort(scan.outputOrdering(), plan);
     }
     plan = new ApplyColumnarRulesAndInsertTransitions(Interop.emptySeq(), false).apply(plan);
     return new CollapseCodegenStages(new AtomicInteger()).apply(plan).execute();

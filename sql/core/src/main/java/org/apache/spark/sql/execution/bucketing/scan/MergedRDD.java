@@ -20,21 +20,21 @@ public final class MergedRDD<T> extends RDD<T> {
   private static final long serialVersionUID = 1;
 
   private final List<RDD<T>> parents;
-  private final Flow<T> flow;
+  private final RowsOrBatches<T> unit;
   private final RowLayout layout;
   private final int count;
 
   private record Parts(int index, List<Partition> ofParents) implements Partition {}
 
   /** A parent has {@code count} partitions, or none. */
-  public MergedRDD(List<RDD<T>> parents, Flow<T> flow, RowLayout layout, int count) {
+  public MergedRDD(List<RDD<T>> parents, RowsOrBatches<T> unit, RowLayout layout, int count) {
     super(
         parents.get(0).sparkContext(),
         Interop.seq(
             withRows(parents).stream().<Dependency<?>>map(OneToOneDependency::new).toList()),
-        ClassTag$.MODULE$.apply(flow.type()));
+        ClassTag$.MODULE$.apply(unit.type()));
     this.parents = withRows(parents);
-    this.flow = flow;
+    this.unit = unit;
     this.layout = layout;
     this.count = count;
   }
@@ -63,6 +63,6 @@ public final class MergedRDD<T> extends RDD<T> {
     return CollectionConverters.asScala(
         layout.order().isEmpty() || parts.size() <= 1
             ? Iterators.concat(inputs)
-            : flow.merge(Lists.newArrayList(inputs), layout));
+            : unit.merge(Lists.newArrayList(inputs), layout));
   }
 }

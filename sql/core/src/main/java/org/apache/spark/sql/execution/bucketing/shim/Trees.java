@@ -14,7 +14,6 @@ import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.NullsFirst$;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.catalyst.trees.TreeNode;
-import org.apache.spark.sql.execution.SparkPlan;
 import scala.runtime.BoxedUnit;
 
 /** Walks and rewrites Catalyst trees without partial functions. */
@@ -54,18 +53,6 @@ public final class Trees {
           return BoxedUnit.UNIT;
         });
     return found;
-  }
-
-  /**
-   * Gives a node the tags of the one that it replaces: adaptive execution needs the logical link.
-   */
-  public static <T extends SparkPlan> T inPlaceOf(SparkPlan old, T replacement) {
-    replacement.copyTagsFrom(old);
-    return replacement;
-  }
-
-  public static SparkPlan withChildren(SparkPlan node, List<SparkPlan> children) {
-    return node.withNewChildren(Interop.seq(children));
   }
 
   public static OptionalInt indexOf(List<? extends Expression> expressions, Expression wanted) {

@@ -9,7 +9,7 @@ import org.apache.spark.sql.catalyst.expressions.{Attribute, SortOrder}
 import org.apache.spark.sql.catalyst.plans.physical.{Distribution, Partitioning}
 import org.apache.spark.sql.execution.{SparkPlan, UnionExec}
 import org.apache.spark.sql.execution.bucketing.catalog.RowLayout
-import org.apache.spark.sql.execution.bucketing.scan.{Flow, MergedRDD}
+import org.apache.spark.sql.execution.bucketing.scan.{RowsOrBatches, MergedRDD}
 import org.apache.spark.sql.vectorized.ColumnarBatch
 
 /**
@@ -41,10 +41,10 @@ case class BucketUnionExec(
   override protected def stringArgs: Iterator[Any] = Iterator(outputPartitioning, outputOrdering)
 
   override protected def doExecute(): RDD[InternalRow] =
-    new MergedRDD(children.map(_.execute()).asJava, new Flow.Rows, layout, count)
+    new MergedRDD(children.map(_.execute()).asJava, new RowsOrBatches.Rows, layout, count)
 
   override protected def doExecuteColumnar(): RDD[ColumnarBatch] =
-    new MergedRDD(children.map(_.executeColumnar()).asJava, new Flow.Batches, layout, count)
+    new MergedRDD(children.map(_.executeColumnar()).asJava, new RowsOrBatches.Batches, layout, count)
 
   override protected def withNewChildrenInternal(branches: IndexedSeq[SparkPlan]): SparkPlan =
     copy(children = branches)

@@ -8,6 +8,7 @@ import org.apache.spark.sql.catalyst.plans.QueryPlan
 import org.apache.spark.sql.catalyst.plans.physical.Partitioning
 import org.apache.spark.sql.connector.read.streaming.SparkDataStream
 import org.apache.spark.sql.execution.FileSourceScanLike
+import org.apache.spark.sql.execution.bucketing.shim.Plans
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation
 import org.apache.spark.sql.types.StructType
 import org.apache.spark.sql.vectorized.ColumnarBatch
@@ -24,7 +25,8 @@ case class BucketedScanExec(
     partitionFilters: Seq[Expression],
     dataFilters: Seq[Expression],
     tableIdentifier: Option[TableIdentifier],
-    @transient read: BucketRead)
+    @transient read: BucketRead,
+    @transient decision: ScanDecision.Bucketed)
     extends FileSourceScanLike {
 
   private[scan] val unread: UnreadRows = new UnreadRows
@@ -38,13 +40,13 @@ case class BucketedScanExec(
   override def getStream: Option[SparkDataStream] = None
 
   override lazy val outputPartitioning: Partitioning =
-    read.layout.placement(Interop.list(output), read.count).partitioning
+    read.layout.placement(Plans.output(this), read.count).partitioning
 
   override lazy val outputOrdering: Seq[SortOrder] =
-    Interop.seq(read.layout.ordering(Interop.list(output)))
+    Interop.seq(read.layout.ordering(Plans.output(this)))
 
   override lazy val supportsColumnar: Boolean =
-    read.stray.isEmpty && BucketedScans.readsBatches(this)
+    read.shuffled.isEmpty && BucketedScans.readsBatches(this)
 
   override def vectorTypes: Option[Seq[String]] = BucketedScans.vectorTypes(this, super.vectorTypes)
 
@@ -59,7 +61,8 @@ case class BucketedScanExec(
   override def inputRDDs(): Seq[RDD[InternalRow]] = Seq(execute())
   override protected[sql] def cleanupResources(): Unit = unread.check()
 
-  def withRead(newRead: BucketRead): BucketedScanExec = copy(read = newRead)
+  def withRead(newRead: BucketRead, newDecision: ScanDecision.Bucketed): BucketedScanExec =
+    copy(read = newRead, decision = newDecision)
 
   override def doCanonicalize(): BucketedScanExec = copy(
     output = output.map(QueryPlan.normalizeExpressions(_, output)),
@@ -67,6 +70,25 @@ case class BucketedScanExec(
       partitionFilters.filterNot(_ == DynamicPruningExpression(Literal.TrueLiteral)),
       output),
     dataFilters = QueryPlan.normalizePredicates(dataFilters, output),
-    tableIdentifier = None
+    tableIdentifier = None,
+    decision = ScanDecision.Bucketed.UNEXPLAINED
+  )
+}
+
+object BucketedScanExec {
+
+  /** Reads the files, columns and filters of one of stock's scans in buckets. */
+  def of(
+      scan: FileSourceScanLike,
+      read: BucketRead,
+      decision: ScanDecision.Bucketed): BucketedScanExec = BucketedScanExec(
+    relation = scan.relation,
+    output = scan.output,
+    requiredSchema = scan.requiredSchema,
+    partitionFilters = scan.partitionFilters,
+    dataFilters = scan.dataFilters,
+    tableIdentifier = scan.tableIdentifier,
+    read = read,
+    decision = decision
   )
 }

@@ -6,11 +6,12 @@ import org.apache.spark.SparkConf;
 import org.junit.jupiter.api.Test;
 
 class CapacityTest {
-  private static final long GB = 1 << 30;
+  private static final long MANAGED = (long) (0.6 * (8192 - 300) * (1 << 20));
 
   @Test
   void countsTheExecutorsThatAreYetToStart() {
-    assertThat(capacity("spark.executor.instances", "100")).isEqualTo(new Capacity(400, 2 * GB));
+    assertThat(capacity("spark.executor.instances", "100"))
+        .isEqualTo(new Capacity(400, 4, MANAGED / 4));
   }
 
   @Test
@@ -29,7 +30,7 @@ class CapacityTest {
   @Test
   void countsTasksRatherThanCores() {
     assertThat(capacity("spark.executor.instances", "10", "spark.task.cpus", "2"))
-        .isEqualTo(new Capacity(20, 4 * GB));
+        .isEqualTo(new Capacity(20, 2, MANAGED / 2));
   }
 
   private static Capacity capacity(String... settings) {

@@ -1,4 +1,4 @@
-package org.apache.spark.sql.execution.bucketing.scan;
+package org.apache.spark.sql.execution.bucketing.source;
 
 import static java.util.Objects.requireNonNull;
 
@@ -31,7 +31,7 @@ import org.apache.spark.sql.types.StructType;
 import scala.jdk.javaapi.CollectionConverters;
 
 /** Finds the buckets in which rows that pass some filters can lie. */
-public final class BucketPruning {
+final class BucketPruning {
   /** Beyond so many combinations of key values, a further filter is not taken into account. */
   private static final int MOST_KEYS = 100_000;
 
@@ -41,22 +41,22 @@ public final class BucketPruning {
   private final StructType schema;
   private final Map<BucketLayout, Optional<BitSet>> buckets = new HashMap<>();
 
-  public BucketPruning(List<Expression> filters, StructType schema) {
+  BucketPruning(List<Expression> filters, StructType schema) {
     this.filters = filters;
     this.schema = schema;
   }
 
   /** Whether the filters fix the value of any column at all. */
-  public boolean mayPrune() {
+  boolean mayPrune() {
     return filters.stream().anyMatch(filter -> !keys(filter, column -> true).contains(Map.of()));
   }
 
   /** Empty if any bucket may hold such rows. */
-  public Optional<BitSet> buckets(BucketLayout layout) {
+  Optional<BitSet> buckets(BucketLayout layout) {
     return buckets.computeIfAbsent(layout, this::compute);
   }
 
-  public Directory prune(Directory directory) {
+  Directory prune(Directory directory) {
     return directory
         .layout()
         .flatMap(this::buckets)

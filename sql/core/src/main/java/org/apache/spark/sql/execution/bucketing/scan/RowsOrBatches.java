@@ -10,7 +10,7 @@ import org.apache.spark.sql.execution.bucketing.catalog.RowLayout;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 
 /** Filtering and merging, for readers that give rows and for those that give batches. */
-public interface Flow<T> extends Serializable {
+public interface RowsOrBatches<T> extends Serializable {
   Class<T> type();
 
   Iterator<T> filter(Iterator<T> input, Predicate<InternalRow> keep, RowLayout layout);
@@ -22,7 +22,7 @@ public interface Flow<T> extends Serializable {
   Iterator<T> detach(Iterator<T> input);
 
   /** One row at a time. */
-  record Rows() implements Flow<InternalRow> {
+  record Rows() implements RowsOrBatches<InternalRow> {
     @Override
     public Class<InternalRow> type() {
       return InternalRow.class;
@@ -46,7 +46,7 @@ public interface Flow<T> extends Serializable {
   }
 
   /** Column batches, whose values are never copied. */
-  record Batches() implements Flow<ColumnarBatch> {
+  record Batches() implements RowsOrBatches<ColumnarBatch> {
     @Override
     public Class<ColumnarBatch> type() {
       return ColumnarBatch.class;

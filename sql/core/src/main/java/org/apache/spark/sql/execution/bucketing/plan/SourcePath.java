@@ -1,0 +1,65 @@
+package org.apache.spark.sql.execution.bucketing.plan;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.spark.brigade.StageInput;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.bucketing.source.BucketSource;
+import org.apache.spark.sql.execution.bucketing.source.StoredBuckets;
+
+/**
+ * The end of a path at a bucketed table.
+ *
+ * @param names the operator's keys among the columns of the scan
+ */
+record SourcePath(SparkPlan plan, BucketSource source, OperatorKeys names) implements KeyPath {
+  @Override
+  public Stream<SourcePath> sources() {
+    return Stream.of(this);
+  }
+
+  /** The ways in which some part of the table is bucketed by the operator's keys. */
+  Stream<BucketKeys> bucketKeys() {
+    return source.buckets().stream()
+        .filter(stored -> stored.keys().stream().allMatch(this::isKey))
+        .map(
+            stored ->
+                new BucketKeys(
+                    stored.scheme(),
+                    stored.keys().stream().map(key -> names.positionsOf(key).get(0)).toList()));
+  }
+
+  @Override
+  public List<StageInput> inputs(BucketKeys keys) {
+    List<StageInput> inputs = new ArrayList<>();
+    for (StoredBuckets stored : source.buckets()) {
+      if (keys.match(names, stored.scheme(), stored.keys())) {
+        inputs.add(
+            new StageInput.Files(
+                stored.count(),
+                stored.bucketBytes(),
+                stored.files(),
+                stored.firstSortColumn().filter(this::isKey).isPresent(),
+                source.selectivity()));
+      }
+    }
+    if (!inputs.isEmpty()) {
+      double others = source.bytes() - inputs.stream().mapToDouble(StageInput::bytes).sum();
+      if (others > 0) {
+        inputs.add(new StageInput.Unpartitioned(others));
+      }
+    }
+    return inputs;
+  }
+
+  @Override
+  public SparkPlan inBuckets(StageLayout stage) {
+    return source.readInBuckets(stage.keys().placement(names, stage.count()), stage.terms());
+  }
+
+  private boolean isKey(Attribute column) {
+    return !names.positionsOf(column).isEmpty();
+  }
+}

@@ -1,0 +1,50 @@
+package org.apache.spark.sql.execution.bucketing.source;
+
+import java.util.List;
+import org.apache.spark.sql.catalyst.bucketing.Placement;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.execution.SparkPlan;
+
+/**
+ * The scan of a bucketed table, with the filter right above it, before the planner has decided how
+ * to read it. Each kind of table implements this, and {@link BucketSources} finds them in a plan.
+ */
+public interface BucketSource {
+  /**
+   * Whether these columns could hold the bucket keys. It is answered from the catalog, so that a
+   * table whose buckets are of no use is not listed.
+   */
+  boolean mayBeBucketedBy(List<Attribute> columns);
+
+  /** Whether the catalog gives the whole table one bucket. */
+  boolean hasOneBucket();
+
+  /** Whether stock Spark has planned this scan to run in buckets. */
+  boolean isStockBucketedScan();
+
+  /** The parts of the table whose buckets can be used, one for each layout. */
+  List<StoredBuckets> buckets();
+
+  /** The size of all that the scan reads, whether it is among {@link #buckets} or not. */
+  long bytes();
+
+  /** The share of the rows that is expected to pass the filter. */
+  double selectivity();
+
+  /** Tests the labels that are not proven, and returns whether that changed {@link #buckets}. */
+  boolean verify();
+
+  /**
+   * Returns a plan with the same rows, in this placement. The parts of the table that have another
+   * layout are shuffled.
+   */
+  SparkPlan readInBuckets(Placement placement, ScanTerms terms);
+
+  /**
+   * Returns a plan with the same rows that claims no partitioning. It may still skip the buckets
+   * that the filter rules out.
+   *
+   * @param reason for EXPLAIN, unless the source knows a cause that lies in the table itself
+   */
+  SparkPlan readWithoutBuckets(String reason);
+}

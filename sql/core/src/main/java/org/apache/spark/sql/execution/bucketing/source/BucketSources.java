@@ -1,0 +1,18 @@
+package org.apache.spark.sql.execution.bucketing.source;
+
+import java.util.Optional;
+import org.apache.spark.sql.execution.FilterExec;
+import org.apache.spark.sql.execution.SparkPlan;
+
+/** Finds the sources of buckets in the plans of one query. */
+public final class BucketSources {
+  private final ListingCache listings = new ListingCache();
+
+  /** Recognizes the scan of a bucketed table, alone or under its filter. */
+  public Optional<BucketSource> at(SparkPlan plan) {
+    SparkPlan node = plan instanceof FilterExec filter ? filter.child() : plan;
+    return RelationScan.of(node)
+        .or(() -> SerDeTableScan.of(node))
+        .map(scan -> new FileBucketSource(plan, scan, listings));
+  }
+}

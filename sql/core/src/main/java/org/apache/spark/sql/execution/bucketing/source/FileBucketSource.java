@@ -1,0 +1,284 @@
+package org.apache.spark.sql.execution.bucketing.source;
+
+import static java.util.stream.Collectors.toMap;
+
+import com.google.common.base.Suppliers;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.apache.spark.brigade.BucketLayout;
+import org.apache.spark.sql.catalyst.bucketing.Interop;
+import org.apache.spark.sql.catalyst.bucketing.Placement;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.EqualTo;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.In;
+import org.apache.spark.sql.catalyst.expressions.InSet;
+import org.apache.spark.sql.catalyst.expressions.IsNotNull;
+import org.apache.spark.sql.execution.FileSourceScanExec;
+import org.apache.spark.sql.execution.FilterExec;
+import org.apache.spark.sql.execution.ProjectExec;
+import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.bucketing.catalog.LayoutColumns;
+import org.apache.spark.sql.execution.bucketing.catalog.TableLayouts;
+import org.apache.spark.sql.execution.bucketing.listing.DataFile;
+import org.apache.spark.sql.execution.bucketing.listing.Directory;
+import org.apache.spark.sql.execution.bucketing.listing.DirectoryIndex;
+import org.apache.spark.sql.execution.bucketing.listing.TableListing;
+import org.apache.spark.sql.execution.bucketing.scan.BucketNotes;
+import org.apache.spark.sql.execution.bucketing.scan.BucketedScanExec;
+import org.apache.spark.sql.execution.bucketing.scan.NativeBuckets;
+import org.apache.spark.sql.execution.bucketing.scan.ScanDecision;
+import org.apache.spark.sql.execution.bucketing.shim.Plans;
+import org.apache.spark.sql.execution.bucketing.shim.Trees;
+import org.jspecify.annotations.Nullable;
+import scala.Option;
+
+/** A Hive or Spark-native table, whose buckets are the files in its directories. */
+final class FileBucketSource implements BucketSource {
+  private static final double SELECTIVITY_OF_EQUALITY = 0.05;
+  private static final double SELECTIVITY_OF_OTHER_FILTER = 0.5;
+
+  private final SparkPlan plan;
+  private final TableScan scan;
+  private final ListingCache listings;
+  private final List<Attribute> columns;
+  private final List<Expression> conditions;
+  private final Supplier<BucketPruning> pruning = Suppliers.memoize(this::newPruning);
+  private @Nullable Selection selection;
+
+  /** What has been worked out from a listing's directories, which a sample may replace. */
+  private record Selection(
+      List<Directory> listed, SelectedFiles files, List<StoredBuckets> buckets, long bytes) {}
+
+  /** {@code plan} is the scan's node, or the filter right above it. */
+  FileBucketSource(SparkPlan plan, TableScan scan, ListingCache listings) {
+    this.plan = plan;
+    this.scan = scan;
+    this.listings = listings;
+    this.columns = Plans.output(scan.node());
+    this.conditions =
+        plan instanceof FilterExec filter ? Plans.conjuncts(filter.condition()) : List.of();
+  }
+
+  @Override
+  public boolean mayBeBucketedBy(List<Attribute> keys) {
+    List<String> names =
+        columns.stream()
+            .filter(column -> Trees.indexOf(keys, column).isPresent())
+            .map(Attribute::name)
+            .toList();
+    return !names.isEmpty()
+        && publishedLayout().map(layout -> names.containsAll(layout.keyNames())).orElse(true)
+        && veto().isEmpty();
+  }
+
+  @Override
+  public boolean hasOneBucket() {
+    return publishedLayout().filter(layout -> layout.count() == 1).isPresent();
+  }
+
+  @Override
+  public boolean isStockBucketedScan() {
+    return scan.nativeBuckets().filter(NativeBuckets::usedByStock).isPresent();
+  }
+
+  @Override
+  public List<StoredBuckets> buckets() {
+    return listings.get(scan).map(listing -> select(listing).buckets).orElse(List.of());
+  }
+
+  @Override
+  public long bytes() {
+    return select(listing()).bytes;
+  }
+
+  @Override
+  public double selectivity() {
+    double selectivity = 1;
+    for (Expression condition : conditions) {
+      if (condition instanceof EqualTo || condition instanceof In || condition instanceof InSet) {
+        selectivity *= SELECTIVITY_OF_EQUALITY;
+      } else if (!(condition instanceof IsNotNull)) {
+        selectivity *= SELECTIVITY_OF_OTHER_FILTER;
+      }
+    }
+    return selectivity;
+  }
+
+  @Override
+  public boolean verify() {
+    return listing().sample();
+  }
+
+  @Override
+  public SparkPlan readInBuckets(Placement placement, ScanTerms terms) {
+    SelectedFiles files = select(listing()).files;
+    Map<BucketLayout, List<Directory>> aligned = new LinkedHashMap<>();
+    List<Directory> shuffled = new ArrayList<>(files.unbucketed());
+    layouts(files)
+        .forEach(
+            (layout, directories) -> {
+              if (isPlacedBy(placement, layout)
+                  && terms.mode().allows(layout.count(), placement.count())) {
+                aligned.put(layout, directories);
+              } else {
+                shuffled.addAll(directories);
+              }
+            });
+    if (!shuffled.isEmpty() && terms.openFiles() instanceof ScanTerms.OneAtATime) {
+      return readWithoutBuckets(
+          "some partitions would have to be shuffled, and input_file_name() is empty after that");
+    }
+    FileSourceScanExec unbucketed =
+        scan.asFileScan(DirectoryIndex.pin(listing().relation(), files.directories()));
+    ScanOrder order = ScanOrder.of(unbucketed, placement, aligned, shuffled, conditions, terms);
+    boolean likeStock = shuffled.isEmpty() && order.read().isProven();
+    ScanDecision.Bucketed decision =
+        new ScanDecision.Bucketed(
+            terms.reason(),
+            files.describeSelection(pruning.get()),
+            order.whyNone(),
+            scan.nativeBuckets()
+                .filter(own -> likeStock && own.spec().numBuckets() % placement.count() == 0)
+                .filter(own -> aligned.keySet().stream().allMatch(own::describes)));
+    return replaceScan(BucketedScanExec.of(unbucketed, order.read(), decision));
+  }
+
+  @Override
+  public SparkPlan readWithoutBuckets(String reason) {
+    Optional<NativeBuckets> prunedByStock =
+        scan.nativeBuckets().filter(own -> own.selected().isDefined());
+    boolean mayPrune =
+        prunedByStock.isPresent()
+            || publishedLayout()
+                .map(layout -> pruning.get().buckets(layout).isPresent())
+                .orElseGet(() -> pruning.get().mayPrune());
+    SparkPlan plain = scan.withoutBuckets(Option.empty());
+    Optional<String> selected = Optional.empty();
+    if (mayPrune && veto().isEmpty() && listings.get(scan).isPresent()) {
+      // In a Hive table only proven files are skipped, so a sample would change nothing.
+      if (select(listing()).files.byLayout().keySet().stream().anyMatch(l -> !l.hash().isHive())) {
+        verify();
+      }
+      SelectedFiles files = select(listing()).files;
+      if (prunedByStock.isPresent()
+          && files.unbucketed().isEmpty()
+          && files.byLayout().keySet().stream().allMatch(prunedByStock.get()::describes)) {
+        plain = scan.withoutBuckets(prunedByStock.get().selected());
+      } else {
+        selected = files.describeSelection(pruning.get());
+        if (files.skipsFiles()) {
+          plain = scan.asFileScan(DirectoryIndex.pin(listing().relation(), files.directories()));
+        }
+      }
+    }
+    // A tree keeps its old node in place of an equal one, so that one has to take the decision.
+    plain = plain.equals(scan.node()) ? scan.node() : plain;
+    SparkPlan replaced = replaceScan(plain);
+    BucketNotes.attach(
+        plain, new ScanDecision.Unbucketed(veto().or(this::firstDoubt).orElse(reason), selected));
+    return replaced;
+  }
+
+  private TableListing listing() {
+    return listings.get(scan).orElseThrow();
+  }
+
+  @SuppressWarnings("ReferenceEquality")
+  private Selection select(TableListing listing) {
+    if (selection == null || selection.listed != listing.directories()) {
+      SelectedFiles files = SelectedFiles.of(listing, pruning.get());
+      List<StoredBuckets> buckets = new ArrayList<>();
+      layouts(files).forEach((layout, group) -> stored(layout, group).ifPresent(buckets::add));
+      selection = new Selection(listing.directories(), files, buckets, files.bytes());
+    }
+    return selection;
+  }
+
+  /** A scan without any files counts as being in the table's layout. */
+  private Map<BucketLayout, List<Directory>> layouts(SelectedFiles files) {
+    return files.isEmpty()
+        ? publishedLayout().map(layout -> Map.of(layout, List.<Directory>of())).orElse(Map.of())
+        : files.byLayout();
+  }
+
+  /** Empty if the scan does not read all the layout's keys. */
+  private Optional<StoredBuckets> stored(BucketLayout layout, List<Directory> directories) {
+    List<Attribute> keys = keys(layout);
+    if (keys.size() < layout.keys().size()) {
+      return Optional.empty();
+    }
+    List<DataFile> files = directories.stream().flatMap(d -> d.bucketFiles().stream()).toList();
+    return Optional.of(
+        new StoredBuckets(
+            LayoutColumns.scheme(layout, scan.schema()),
+            keys,
+            layout.sortNames().stream().findFirst().flatMap(this::column),
+            layout.count(),
+            files.stream().collect(toMap(DataFile::bucket, DataFile::length, Long::sum)),
+            files.size()));
+  }
+
+  private boolean isPlacedBy(Placement placement, BucketLayout layout) {
+    List<Attribute> keys = keys(layout);
+    return keys.size() == layout.keys().size()
+        && placement.hashesLike(LayoutColumns.scheme(layout, scan.schema()), keys);
+  }
+
+  private List<Attribute> keys(BucketLayout layout) {
+    return layout.keyNames().stream().flatMap(name -> column(name).stream()).toList();
+  }
+
+  private Optional<Attribute> column(String name) {
+    return LayoutColumns.field(scan.schema(), name)
+        .flatMap(field -> columns.stream().filter(c -> c.name().equals(field.name())).findFirst());
+  }
+
+  /** Why the buckets may not be used, whatever the directories hold. */
+  private Optional<String> veto() {
+    return scan.table().flatMap(TableLayouts::readVeto);
+  }
+
+  /** A label that is not understood is reported as a doubt about its directory. */
+  private Optional<BucketLayout> publishedLayout() {
+    try {
+      return scan.publishedLayout();
+    } catch (Exception e) {
+      return Optional.empty();
+    }
+  }
+
+  private Optional<String> firstDoubt() {
+    return listings.getIfListed(scan).stream()
+        .flatMap(listing -> select(listing).files.unbucketed().stream())
+        .flatMap(directory -> directory.describeDoubt().stream())
+        .findFirst();
+  }
+
+  /** A filter spells a column as the query does, and pruning goes by the table's spelling. */
+  private BucketPruning newPruning() {
+    Function<Attribute, Expression> respell =
+        column -> columns.get(Trees.indexOf(columns, column).orElseThrow());
+    return new BucketPruning(
+        conditions.stream()
+            .filter(Expression::deterministic)
+            .map(condition -> Trees.replaceAttributes(condition, respell))
+            .toList(),
+        scan.schema());
+  }
+
+  private SparkPlan replaceScan(SparkPlan newScan) {
+    SparkPlan replacement = Plans.inPlaceOf(scan.node(), newScan);
+    if (!Plans.output(newScan).equals(columns)) {
+      replacement = Plans.inPlaceOf(scan.node(), new ProjectExec(Interop.seq(columns), newScan));
+    }
+    return plan instanceof FilterExec
+        ? Plans.withChildren(plan, List.of(replacement))
+        : replacement;
+  }
+}

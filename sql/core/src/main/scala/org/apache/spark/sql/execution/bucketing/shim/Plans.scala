@@ -1,0 +1,160 @@
+package org.apache.spark.sql.execution.bucketing.shim
+
+import java.util.{List => JList}
+import java.util.function.{Predicate, UnaryOperator}
+
+import scala.jdk.CollectionConverters._
+
+import org.apache.spark.sql.catalyst.TableIdentifier
+import org.apache.spark.sql.catalyst.expressions.{Alias, Attribute, BindReferences, Expression}
+import org.apache.spark.sql.catalyst.expressions.{NamedExpression, PredicateHelper, SortOrder}
+import org.apache.spark.sql.catalyst.expressions.aggregate.{AggregateExpression, AggregateMode, PartialMerge}
+import org.apache.spark.sql.catalyst.plans.physical.{Distribution, Partitioning}
+import org.apache.spark.sql.execution.{FileSourceScanExec, FileSourceScanLike, SortExec, SparkPlan}
+import org.apache.spark.sql.execution.aggregate.{BaseAggregateExec, HashAggregateExec}
+import org.apache.spark.sql.execution.datasources.HadoopFsRelation
+import org.apache.spark.sql.execution.exchange.{Exchange, ShuffleExchangeExec}
+import org.apache.spark.sql.execution.joins.{BaseJoinExec, SortMergeJoinExec}
+import org.apache.spark.sql.types.StructType
+import org.apache.spark.util.collection.BitSet
+
+/** Gives Java the lists of Spark's physical plans, and copies of them with named arguments. */
+object Plans {
+  private object Predicates extends PredicateHelper {
+    def split(condition: Expression): Seq[Expression] = splitConjunctivePredicates(condition)
+  }
+
+  private def list[T](items: Seq[T]): JList[T] = items.toIndexedSeq.asJava
+
+  def output(plan: SparkPlan): JList[Attribute] = list(plan.output)
+
+  def children(plan: SparkPlan): JList[SparkPlan] = list(plan.children)
+
+  def ordering(plan: SparkPlan): JList[SortOrder] = list(plan.outputOrdering)
+
+  def requiredDistributions(plan: SparkPlan): JList[Distribution] =
+    list(plan.requiredChildDistribution)
+
+  /** The keys of the left side, then those of the right. */
+  def joinKeys(join: BaseJoinExec): JList[JList[Expression]] =
+    JList.of(list(join.leftKeys), list(join.rightKeys))
+
+  def groupingKeys(aggregate: BaseAggregateExec): JList[Expression] =
+    list(aggregate.groupingExpressions)
+
+  def functions(aggregate: BaseAggregateExec): JList[AggregateExpression] =
+    list(aggregate.aggregateExpressions)
+
+  def conjuncts(condition: Expression): JList[Expression] = list(Predicates.split(condition))
+
+  /** The expression behind each column of a project list. */
+  def withoutAliases(columns: Seq[NamedExpression]): JList[Expression] = list(columns.map {
+    case Alias(child, _) => child
+    case column => column
+  })
+
+  def attributes(columns: Seq[NamedExpression]): JList[Attribute] = list(columns.map(_.toAttribute))
+
+  def bind(expression: Expression, columns: JList[Attribute]): Expression =
+    BindReferences.bindReference(expression, columns.asScala.toSeq)
+
+  /** Whether a node passes the test in the part of the plan that lies above its exchanges. */
+  def existsInStage(plan: SparkPlan, test: Predicate[SparkPlan]): Boolean =
+    !plan.isInstanceOf[Exchange] && (test.test(plan) || plan.children.exists(existsInStage(_, test)))
+
+  def transformUp(plan: SparkPlan, rule: UnaryOperator[SparkPlan]): SparkPlan =
+    rule(plan.mapChildren(transformUp(_, rule)))
+
+  def withChildren(plan: SparkPlan, children: JList[SparkPlan]): SparkPlan =
+    plan.withNewChildren(children.asScala.toSeq)
+
+  /** Gives a node the tags of the one that it replaces: adaptive execution needs the logical link. */
+  def inPlaceOf[T <: SparkPlan](old: SparkPlan, replacement: T): T = {
+    replacement.copyTagsFrom(old)
+    replacement
+  }
+
+  def sort(order: Seq[SortOrder], child: SparkPlan): SortExec =
+    SortExec(order, global = false, child)
+
+  /** The same join as a sort-merge join, with its keys in the order of these positions. */
+  def mergeJoin(join: BaseJoinExec, keyOrder: JList[Integer]): SortMergeJoinExec = {
+    val positions = keyOrder.asScala.toSeq.map(_.intValue)
+    val merge = SortMergeJoinExec(
+      leftKeys = positions.map(join.leftKeys),
+      rightKeys = positions.map(join.rightKeys),
+      joinType = join.joinType,
+      condition = join.condition,
+      left = join.left,
+      right = join.right)
+    inPlaceOf(join, merge)
+  }
+
+  def withPartitioning(shuffle: ShuffleExchangeExec, partitioning: Partitioning): SparkPlan =
+    inPlaceOf(shuffle, shuffle.copy(outputPartitioning = partitioning))
+
+  /** A FILTER clause applies to input rows, and so not where buffers are merged. */
+  def functionsInMode(aggregate: BaseAggregateExec, mode: AggregateMode): Seq[AggregateExpression] =
+    aggregate.aggregateExpressions.map { function =>
+      function.copy(mode = mode, filter = function.filter.filter(_ => mode != PartialMerge))
+    }
+
+  /** A partial aggregate whose input is keys and buffers, in place of rows. */
+  def mergingBuffers(partial: HashAggregateExec, buffers: SparkPlan): HashAggregateExec =
+    partial.copy(
+      aggregateExpressions = functionsInMode(partial, PartialMerge),
+      initialInputBufferOffset = partial.groupingExpressions.length,
+      child = buffers)
+
+  /** Stock's scan of a relation, with its own splits. */
+  def fileScan(
+      relation: HadoopFsRelation,
+      output: Seq[Attribute],
+      requiredSchema: StructType,
+      partitionFilters: Seq[Expression],
+      dataFilters: Seq[Expression],
+      table: Option[TableIdentifier]): FileSourceScanExec = FileSourceScanExec(
+    relation = relation,
+    stream = None,
+    output = output,
+    requiredSchema = requiredSchema,
+    partitionFilters = partitionFilters,
+    optionalBucketSet = None,
+    optionalNumCoalescedBuckets = None,
+    dataFilters = dataFilters,
+    tableIdentifier = table,
+    disableBucketedScan = true
+  )
+
+  /** Stock's scan of another relation, for the columns and with the filters of a given scan. */
+  def fileScanLike(scan: FileSourceScanLike, relation: HadoopFsRelation): FileSourceScanExec =
+    fileScan(
+      relation,
+      scan.output,
+      scan.requiredSchema,
+      scan.partitionFilters,
+      scan.dataFilters,
+      scan.tableIdentifier)
+
+  def withFilters(
+      scan: FileSourceScanExec,
+      partitionFilters: JList[Expression],
+      dataFilters: JList[Expression]): FileSourceScanExec = scan.copy(
+    partitionFilters = partitionFilters.asScala.toSeq,
+    dataFilters = dataFilters.asScala.toSeq)
+
+  /** The scan with its own splits, of the selected buckets if a selection is given. */
+  def withoutBuckets(scan: FileSourceScanExec, selected: Option[BitSet]): FileSourceScanExec =
+    scan.copy(
+      optionalBucketSet = selected,
+      optionalNumCoalescedBuckets = None,
+      disableBucketedScan = scan.disableBucketedScan || scan.bucketedScan)
+
+  /** The scan as stock's bucketed scan in so many tasks. */
+  def inBuckets(scan: FileSourceScanExec, count: Int, selected: Option[BitSet]): FileSourceScanExec =
+    scan.copy(
+      optionalBucketSet = selected,
+      optionalNumCoalescedBuckets =
+        Some(count).filterNot(scan.relation.bucketSpec.map(_.numBuckets).contains),
+      disableBucketedScan = false)
+}
