@@ -7,9 +7,9 @@ import java.util.regex.Pattern;
 import org.apache.spark.sql.catalyst.bucketing.Interop;
 import org.apache.spark.sql.catalyst.catalog.BucketSpec;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
-import org.apache.spark.sql.execution.bucketing.catalog.CatalogEntries;
 import org.apache.spark.sql.execution.bucketing.catalog.LayoutColumns;
 import org.apache.spark.sql.execution.bucketing.catalog.TableLayouts;
+import org.apache.spark.sql.execution.bucketing.shim.CatalogShim;
 import org.apache.spark.sql.hive.HiveExternalCatalog;
 import org.apache.spark.sql.types.StructType;
 import scala.Option;
@@ -43,15 +43,13 @@ public final class HiveTableLayouts {
       CatalogTable old,
       CatalogTable requested,
       scala.collection.Map<String, String> sparkProperties) {
-    Map<String, String> properties = new HashMap<>(Interop.javaMap(stored.properties()));
-    Map<String, String> ignored = new HashMap<>(Interop.javaMap(stored.ignoredProperties()));
-    if (!ignored.containsKey(TableLayouts.REPLACE_DESCRIPTOR)) {
-      ignored.remove(TableLayouts.DESCRIPTOR);
-      Interop.optional(old.ignoredProperties().get(TableLayouts.DESCRIPTOR))
-          .ifPresent(label -> ignored.put(TableLayouts.DESCRIPTOR, label));
-      return CatalogEntries.with(
-          stored, Interop.optional(stored.bucketSpec()), properties, ignored);
+    if (!stored.ignoredProperties().contains(TableLayouts.REPLACE_DESCRIPTOR)) {
+      return CatalogShim.withIgnoredProperty(
+          stored,
+          TableLayouts.DESCRIPTOR,
+          CatalogShim.ignoredProperty(old, TableLayouts.DESCRIPTOR));
     }
+    Map<String, String> properties = new HashMap<>(Interop.javaMap(stored.properties()));
     properties.keySet().removeIf(COPY.asMatchPredicate());
     if (old.properties()
         .keySet()
@@ -59,11 +57,9 @@ public final class HiveTableLayouts {
       properties.putAll(
           Maps.filterKeys(Interop.javaMap(sparkProperties), COPY.asMatchPredicate()::test));
     }
-    return CatalogEntries.with(
-        stored,
-        Interop.optional(requested.bucketSpec())
-            .map(spec -> LayoutColumns.respell(spec, stored.schema())),
-        properties,
-        ignored);
+    return CatalogShim.withBucketSpec(
+        CatalogShim.withProperties(stored, properties),
+        CatalogShim.bucketSpec(requested)
+            .map(spec -> LayoutColumns.respell(spec, stored.schema())));
   }
 }

@@ -1,11 +1,8 @@
 package org.apache.spark.sql.execution.bucketing.catalog;
 
-import java.net.URI;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.spark.sql.AnalysisException;
@@ -13,24 +10,22 @@ import org.apache.spark.sql.catalyst.TableIdentifier;
 import org.apache.spark.sql.catalyst.bucketing.BucketError;
 import org.apache.spark.sql.catalyst.bucketing.Interop;
 import org.apache.spark.sql.catalyst.bucketing.KeyTypes;
-import org.apache.spark.sql.catalyst.catalog.BucketSpec;
-import org.apache.spark.sql.catalyst.catalog.CatalogStorageFormat;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
-import org.apache.spark.sql.catalyst.catalog.CatalogTablePartition;
 import org.apache.spark.sql.catalyst.catalog.CatalogTableType;
 import org.apache.spark.sql.catalyst.catalog.SessionCatalog;
+import org.apache.spark.sql.execution.bucketing.shim.CatalogShim;
 import org.apache.spark.sql.execution.command.DDLUtils;
 import org.apache.spark.sql.types.StructType;
 import scala.Option;
 
-/** Fetches, compares and copies tables and partitions, which takes many arguments from Java. */
+/** Fetches, creates and compares the catalog's tables. */
 public final class CatalogEntries {
   /** Hive 4 stores a managed table that is not ACID as an external one with this property. */
   private static final String PURGE = "external.table.purge";
 
   private CatalogEntries() {}
 
-  /** A table as the catalog has it now, with its declared types. */
+  /** Fetches a table, keeping its char and varchar types. */
   public static CatalogTable table(SessionCatalog catalog, TableIdentifier name) {
     try {
       return catalog.getTableRawMetadata(name);
@@ -39,7 +34,7 @@ public final class CatalogEntries {
     }
   }
 
-  /** Creates a table whatever its location holds. */
+  /** Creates a table, even if its location already holds files. */
   public static void create(SessionCatalog catalog, CatalogTable table) {
     catalog.createTable(table, false, false);
   }
@@ -52,80 +47,16 @@ public final class CatalogEntries {
             == 0;
   }
 
-  public static CatalogTable with(
-      CatalogTable table,
-      Optional<BucketSpec> bucketSpec,
-      Map<String, String> properties,
-      Map<String, String> ignoredProperties) {
-    return copy(
-        table,
-        table.tableType(),
-        table.storage(),
-        table.schema(),
-        bucketSpec,
-        properties,
-        ignoredProperties);
-  }
-
-  /** A declared table with the location and the columns that it is to have. */
-  public static CatalogTable placed(CatalogTable table, URI location, StructType schema) {
-    return copy(
-        table,
-        table.tableType(),
-        at(table.storage(), Option.apply(location)),
-        schema,
-        Interop.optional(table.bucketSpec()),
-        Interop.javaMap(table.properties()),
-        Interop.javaMap(table.ignoredProperties()));
-  }
-
   /** Whether dropping the table deletes its files. */
   public static boolean ownsFiles(CatalogTable table) {
     return table.tableType().equals(CatalogTableType.MANAGED())
-        || TableLayouts.property(table, PURGE).filter(Boolean::parseBoolean).isPresent();
+        || CatalogShim.property(table, PURGE).filter(Boolean::parseBoolean).isPresent();
   }
 
-  /** The table such that dropping it leaves its files. */
+  /** Returns a copy of the table that can be dropped without losing its files. */
   public static CatalogTable external(CatalogTable table) {
-    Map<String, String> properties = new HashMap<>(Interop.javaMap(table.properties()));
-    properties.remove(PURGE);
-    return copy(
-        table,
-        CatalogTableType.EXTERNAL(),
-        table.storage(),
-        table.schema(),
-        Interop.optional(table.bucketSpec()),
-        properties,
-        Interop.javaMap(table.ignoredProperties()));
-  }
-
-  public static CatalogStorageFormat at(CatalogStorageFormat storage, Option<URI> location) {
-    return storage.copy(
-        location,
-        storage.inputFormat(),
-        storage.outputFormat(),
-        storage.serde(),
-        storage.compressed(),
-        storage.properties());
-  }
-
-  public static CatalogTable withProperty(CatalogTable table, String key, String value) {
-    return with(
-        table,
-        Interop.optional(table.bucketSpec()),
-        Interop.javaMap(Interop.updated(table.properties(), key, value)),
-        Interop.javaMap(table.ignoredProperties()));
-  }
-
-  public static CatalogTablePartition withParameters(
-      CatalogTablePartition partition, Map<String, String> parameters) {
-    return partition.copy(
-        partition.spec(),
-        partition.storage(),
-        Interop.scalaMap(parameters),
-        partition.createTime(),
-        partition.lastAccessTime(),
-        partition.stats());
+    return CatalogShim.withTableType(
+        CatalogShim.withProperty(table, PURGE, Optional.empty()), CatalogTableType.EXTERNAL());
   }
 
   private static String format(CatalogTable table) {
@@ -139,37 +70,5 @@ public final class CatalogEntries {
         .map(field -> field.name() + " " + KeyTypes.declared(field).catalogString())
         .map(column -> column.toLowerCase(Locale.ROOT))
         .toList();
-  }
-
-  private static CatalogTable copy(
-      CatalogTable table,
-      CatalogTableType type,
-      CatalogStorageFormat storage,
-      StructType schema,
-      Optional<BucketSpec> bucketSpec,
-      Map<String, String> properties,
-      Map<String, String> ignoredProperties) {
-    return table.copy(
-        table.identifier(),
-        type,
-        storage,
-        schema,
-        table.provider(),
-        table.partitionColumnNames(),
-        Interop.option(bucketSpec),
-        table.owner(),
-        table.createTime(),
-        table.lastAccessTime(),
-        table.createVersion(),
-        Interop.scalaMap(properties),
-        table.stats(),
-        table.viewText(),
-        table.comment(),
-        table.collation(),
-        table.unsupportedFeatures(),
-        table.tracksPartitionsInCatalog(),
-        table.schemaPreservesCase(),
-        Interop.scalaMap(ignoredProperties),
-        table.viewOriginalText());
   }
 }

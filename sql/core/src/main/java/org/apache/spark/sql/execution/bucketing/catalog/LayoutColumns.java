@@ -13,11 +13,11 @@ import org.apache.spark.brigade.BucketLayout.Direction;
 import org.apache.spark.brigade.BucketLayout.SortColumn;
 import org.apache.spark.sql.catalyst.bucketing.BucketError;
 import org.apache.spark.sql.catalyst.bucketing.HashScheme;
-import org.apache.spark.sql.catalyst.bucketing.Interop;
 import org.apache.spark.sql.catalyst.bucketing.KeyTypes;
 import org.apache.spark.sql.catalyst.catalog.BucketSpec;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.catalyst.util.QuotingUtils;
+import org.apache.spark.sql.execution.bucketing.shim.CatalogShim;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
@@ -30,19 +30,19 @@ public final class LayoutColumns {
   public static BucketLayout layout(
       BucketSpec spec, BucketHash hash, StructType schema, String table) {
     List<Column> keys =
-        Interop.list(spec.bucketColumnNames()).stream().map(n -> column(schema, n, table)).toList();
+        CatalogShim.keyNames(spec).stream().map(n -> column(schema, n, table)).toList();
     List<SortColumn> order =
-        Interop.list(spec.sortColumnNames()).stream()
+        CatalogShim.sortNames(spec).stream()
             .map(name -> new SortColumn(column(schema, name, table), Direction.ASC))
             .toList();
     return new BucketLayout(hash, keys, spec.numBuckets(), order);
   }
 
-  /** As in stock Spark, an order with a descending column is left out. */
+  /** Converts a layout to a {@code BucketSpec}, which has no room for a descending order. */
   public static BucketSpec spec(BucketLayout layout) {
     boolean ascending = layout.order().stream().allMatch(s -> s.direction() == Direction.ASC);
     List<String> order = ascending ? layout.sortNames() : List.of();
-    return new BucketSpec(layout.count(), Interop.seq(layout.keyNames()), Interop.seq(order));
+    return CatalogShim.newBucketSpec(layout.count(), layout.keyNames(), order);
   }
 
   /** Gives the names the schema's letter case. */
@@ -51,13 +51,13 @@ public final class LayoutColumns {
   }
 
   static BucketSpec renamed(BucketSpec spec, UnaryOperator<String> rename) {
-    return new BucketSpec(
+    return CatalogShim.newBucketSpec(
         spec.numBuckets(),
-        Interop.seq(Interop.list(spec.bucketColumnNames()).stream().map(rename).toList()),
-        Interop.seq(Interop.list(spec.sortColumnNames()).stream().map(rename).toList()));
+        CatalogShim.keyNames(spec).stream().map(rename).toList(),
+        CatalogShim.sortNames(spec).stream().map(rename).toList());
   }
 
-  /** The metastore lowers the case of names, so an exact match comes first and any case next. */
+  /** Finds a name, in any letter case if there is no exact match: the metastore lowers names. */
   public static OptionalInt indexOf(List<String> names, String name) {
     int exact = names.indexOf(name);
     return exact >= 0

@@ -6,6 +6,7 @@ import org.apache.spark.brigade.BucketLayout;
 import org.apache.spark.sql.catalyst.bucketing.BucketSettings;
 import org.apache.spark.sql.catalyst.catalog.BucketSpec;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
+import org.apache.spark.sql.execution.bucketing.shim.CatalogShim;
 import org.apache.spark.sql.execution.command.DDLUtils;
 import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.types.StructType;
@@ -45,13 +46,13 @@ public final class NewTables {
     return Relabel.publish(table, layout);
   }
 
-  /** A Hive table that names no version takes the session's. */
+  /** Gives a Hive table without a {@code bucketing_version} the session's default. */
   public static CatalogTable versioned(CatalogTable table) {
     if (DDLUtils.isDatasourceTable(table)
         || table.properties().contains(TableLayouts.HIVE_VERSION)) {
       return table;
     }
     String version = String.valueOf(BucketSettings.hiveVersion(SQLConf.get()));
-    return CatalogEntries.withProperty(table, TableLayouts.HIVE_VERSION, version);
+    return CatalogShim.withProperty(table, TableLayouts.HIVE_VERSION, Optional.of(version));
   }
 }

@@ -1,37 +1,40 @@
 package org.apache.spark.sql.execution.bucketing.catalog;
 
-import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import org.apache.spark.brigade.BucketHash;
 import org.apache.spark.brigade.BucketLayout;
 import org.apache.spark.brigade.LayoutLabel;
-import org.apache.spark.sql.catalyst.bucketing.Interop;
+import org.apache.spark.sql.catalyst.catalog.BucketSpec;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.catalyst.catalog.CatalogTablePartition;
 import org.apache.spark.sql.catalyst.util.QuotingUtils;
+import org.apache.spark.sql.execution.bucketing.shim.CatalogShim;
 
-/** Gives copies of catalog entries with other layouts; the inverse of {@link TableLayouts}. */
+/** Copies catalog entries with other layouts, in the form that {@link TableLayouts} reads. */
 public final class Relabel {
   private Relabel() {}
 
-  /** All directories have this layout, or there are none: other engines may rely on it. */
+  /** Shows a layout to other engines. Every directory of the table must be in that layout. */
   public static CatalogTable publish(CatalogTable table, Optional<BucketLayout> layout) {
-    return withDescriptor(table, layout, ownPropertiesRemoved(table));
+    return withDescriptor(withOwnProperties(table, Optional.empty(), Optional.empty()), layout);
   }
 
   /**
-   * Directories may differ: other engines see an unbucketed table.
+   * Shows an unbucketed table to other engines, so that its directories may differ in layout.
    *
+   * @param next the layout of future writes
    * @param label the layout of the table's own directory, if it is unpartitioned
    */
   public static CatalogTable withhold(
       CatalogTable table, Optional<BucketLayout> next, Optional<BucketLayout> label) {
-    Map<String, String> properties = ownPropertiesRemoved(table);
-    properties.put(TableLayouts.NEXT, LayoutLabel.format(next));
-    if (table.partitionColumnNames().isEmpty()) {
-      properties.put(TableLayouts.LABEL, LayoutLabel.format(label));
-    }
-    return withDescriptor(table, Optional.empty(), properties);
+    Optional<String> labelText =
+        table.partitionColumnNames().isEmpty()
+            ? Optional.of(LayoutLabel.format(label))
+            : Optional.empty();
+    return withDescriptor(
+        withOwnProperties(table, Optional.of(LayoutLabel.format(next)), labelText),
+        Optional.empty());
   }
 
   /** The table as SHOW CREATE TABLE prints it: with the layout of its next write, names quoted. */
@@ -40,42 +43,43 @@ public final class Relabel {
       return table;
     }
     CatalogTable declared = publish(table, TableLayouts.next(table));
-    return CatalogEntries.with(
-        declared,
-        Interop.optional(declared.bucketSpec())
-            .map(spec -> LayoutColumns.renamed(spec, QuotingUtils::quoteIfNeeded)),
-        Interop.javaMap(declared.properties()),
-        Map.of());
+    Optional<BucketSpec> quoted =
+        CatalogShim.bucketSpec(declared)
+            .map(spec -> LayoutColumns.renamed(spec, QuotingUtils::quoteIfNeeded));
+    return CatalogShim.withIgnoredProperties(
+        CatalogShim.withBucketSpec(declared, quoted), Map.of());
   }
 
   public static CatalogTablePartition partition(
       CatalogTablePartition partition, Optional<BucketLayout> layout) {
-    Map<String, String> parameters = new HashMap<>(Interop.javaMap(partition.parameters()));
-    parameters.put(TableLayouts.LABEL, LayoutLabel.format(layout));
-    parameters.remove(TableLayouts.HIVE_VERSION);
-    layout.ifPresent(present -> putVersion(parameters, present));
-    return CatalogEntries.withParameters(partition, parameters);
+    CatalogTablePartition labelled =
+        CatalogShim.withParameter(
+            partition, TableLayouts.LABEL, Optional.of(LayoutLabel.format(layout)));
+    return CatalogShim.withParameter(labelled, TableLayouts.HIVE_VERSION, hiveVersion(layout));
   }
 
-  private static Map<String, String> ownPropertiesRemoved(CatalogTable table) {
-    Map<String, String> properties = new HashMap<>(Interop.javaMap(table.properties()));
-    properties.remove(TableLayouts.NEXT);
-    properties.remove(TableLayouts.LABEL);
-    return properties;
+  private static CatalogTable withOwnProperties(
+      CatalogTable table, Optional<String> next, Optional<String> label) {
+    return CatalogShim.withProperty(
+        CatalogShim.withProperty(table, TableLayouts.NEXT, next), TableLayouts.LABEL, label);
   }
 
-  private static CatalogTable withDescriptor(
-      CatalogTable table, Optional<BucketLayout> layout, Map<String, String> properties) {
-    Map<String, String> ignored = new HashMap<>(Interop.javaMap(table.ignoredProperties()));
-    ignored.put(TableLayouts.REPLACE_DESCRIPTOR, "true");
-    ignored.put(TableLayouts.DESCRIPTOR, LayoutLabel.format(layout));
-    layout.ifPresent(present -> putVersion(properties, present));
-    return CatalogEntries.with(table, layout.map(LayoutColumns::spec), properties, ignored);
+  private static CatalogTable withDescriptor(CatalogTable table, Optional<BucketLayout> layout) {
+    Optional<String> version =
+        hiveVersion(layout).or(() -> CatalogShim.property(table, TableLayouts.HIVE_VERSION));
+    CatalogTable copy = CatalogShim.withProperty(table, TableLayouts.HIVE_VERSION, version);
+    copy =
+        CatalogShim.withIgnoredProperty(copy, TableLayouts.REPLACE_DESCRIPTOR, Optional.of("true"));
+    copy =
+        CatalogShim.withIgnoredProperty(
+            copy, TableLayouts.DESCRIPTOR, Optional.of(LayoutLabel.format(layout)));
+    return CatalogShim.withBucketSpec(copy, layout.map(LayoutColumns::spec));
   }
 
-  private static void putVersion(Map<String, String> properties, BucketLayout layout) {
-    if (layout.hash().isHive()) {
-      properties.put(TableLayouts.HIVE_VERSION, String.valueOf(layout.hash().hiveVersion()));
-    }
+  private static Optional<String> hiveVersion(Optional<BucketLayout> layout) {
+    return layout
+        .map(BucketLayout::hash)
+        .filter(BucketHash::isHive)
+        .map(hash -> String.valueOf(hash.hiveVersion()));
   }
 }

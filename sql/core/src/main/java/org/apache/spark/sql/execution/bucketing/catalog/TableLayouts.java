@@ -10,6 +10,7 @@ import org.apache.spark.sql.catalyst.bucketing.Interop;
 import org.apache.spark.sql.catalyst.catalog.BucketSpec;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.catalyst.catalog.CatalogTablePartition;
+import org.apache.spark.sql.execution.bucketing.shim.CatalogShim;
 import org.apache.spark.sql.execution.command.DDLUtils;
 import scala.Option;
 
@@ -33,12 +34,12 @@ public final class TableLayouts {
    */
   public static final String DESCRIPTOR = "brigade.descriptor";
 
-  /** Never stored. Tells the Hive catalog that an altered table's bucket spec is meant. */
+  /** Never stored. Makes the Hive catalog store an altered table's bucket spec, not the old one. */
   public static final String REPLACE_DESCRIPTOR = "brigade.descriptor.replace";
 
   private TableLayouts() {}
 
-  /** Whether the table has, or once had, a layout that we look after. */
+  /** Whether Brigade reads and writes the table by layouts, be they published or not. */
   public static boolean isBucketed(CatalogTable table) {
     return (isPublished(table) || table.properties().contains(NEXT))
         && unsupportedKind(table).isEmpty();
@@ -50,15 +51,16 @@ public final class TableLayouts {
 
   /** Why a table cannot have a layout, whatever it declares. */
   public static Optional<String> unsupportedKind(CatalogTable table) {
-    if (property(table, "transactional").filter(Boolean::parseBoolean).isPresent()) {
+    if (CatalogShim.property(table, "transactional").filter(Boolean::parseBoolean).isPresent()) {
       return Optional.of("it is a Hive ACID table");
     }
-    return property(table, "storage_handler").map(handler -> "it has a storage handler");
+    return CatalogShim.property(table, "storage_handler")
+        .map(handler -> "it has a storage handler");
   }
 
   /** Why the table is to be read as unbucketed, whatever its directories hold. */
   public static Optional<String> readVeto(CatalogTable table) {
-    return property(table, READ_BUCKETED)
+    return CatalogShim.property(table, READ_BUCKETED)
         .filter(value -> value.strip().equalsIgnoreCase("false"))
         .map(value -> "the table property " + READ_BUCKETED + " is false");
   }
@@ -66,7 +68,7 @@ public final class TableLayouts {
   public static BucketHash hash(CatalogTable table) {
     return DDLUtils.isDatasourceTable(table)
         ? BucketHash.SPARK
-        : hiveHash(property(table, HIVE_VERSION).orElse("1"));
+        : hiveHash(CatalogShim.property(table, HIVE_VERSION).orElse("1"));
   }
 
   public static BucketHash hiveHash(String version) {
@@ -84,7 +86,7 @@ public final class TableLayouts {
     BucketLayout layout =
         LayoutColumns.layout(table.bucketSpec().get(), hash(table), table.schema(), name(table));
     return Optional.of(
-        Interop.optional(table.ignoredProperties().get(DESCRIPTOR))
+        CatalogShim.ignoredProperty(table, DESCRIPTOR)
             .flatMap(text -> parse(table, text))
             .map(
                 full ->
@@ -98,7 +100,7 @@ public final class TableLayouts {
     if (isPublished(table)) {
       return published(table);
     }
-    return property(table, NEXT)
+    return CatalogShim.property(table, NEXT)
         .flatMap(text -> parse(table, text))
         .map(layout -> LayoutColumns.retype(layout.withHash(hash(table)), table));
   }
@@ -114,16 +116,17 @@ public final class TableLayouts {
   public static Optional<BucketLayout> label(CatalogTable table) {
     return isPublished(table)
         ? published(table)
-        : property(table, LABEL).flatMap(text -> parse(table, text));
+        : CatalogShim.property(table, LABEL).flatMap(text -> parse(table, text));
   }
 
   /**
    * The layout of a partition. The Hive client derives the parameter from the partition's
-   * descriptor. Stock Spark labels no partition of a native table, so the table speaks for those.
+   * descriptor. Stock Spark labels no partition of a native table, so those have the table's
+   * layout.
    */
   public static Optional<BucketLayout> label(CatalogTable table, CatalogTablePartition partition) {
-    Option<String> text = partition.parameters().get(LABEL);
-    if (text.isDefined()) {
+    Optional<String> text = CatalogShim.parameter(partition, LABEL);
+    if (text.isPresent()) {
       return parse(table, text.get());
     }
     return DDLUtils.isDatasourceTable(table) ? published(table) : Optional.empty();
@@ -131,10 +134,6 @@ public final class TableLayouts {
 
   public static String name(CatalogTable table) {
     return table.identifier().quotedString();
-  }
-
-  static Optional<String> property(CatalogTable table, String key) {
-    return Interop.optional(table.properties().get(key));
   }
 
   private static Optional<BucketLayout> parse(CatalogTable table, String text) {

@@ -9,14 +9,13 @@ import org.apache.spark.brigade.BucketLayout;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
 import org.apache.spark.sql.SaveMode;
-import org.apache.spark.sql.catalyst.bucketing.Interop;
 import org.apache.spark.sql.catalyst.catalog.BucketSpec;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.classic.SparkSession;
-import org.apache.spark.sql.execution.bucketing.catalog.CatalogEntries;
 import org.apache.spark.sql.execution.bucketing.catalog.NewTables;
 import org.apache.spark.sql.execution.bucketing.catalog.TableLayouts;
+import org.apache.spark.sql.execution.bucketing.shim.CatalogShim;
 import org.apache.spark.sql.execution.command.DDLUtils;
 import org.apache.spark.sql.execution.datasources.CreateTable;
 import org.apache.spark.sql.execution.datasources.PreprocessTableCreation;
@@ -57,8 +56,9 @@ record AlterClustering(Optional<BucketSpec> spec) implements BucketStatement {
 
   /** Validates the clause as CREATE TABLE does. */
   private static BucketLayout layout(SparkSession session, CatalogTable table, BucketSpec clause) {
-    Map<String, String> properties = Interop.javaMap(table.properties());
-    CatalogTable declared = CatalogEntries.with(table, Optional.of(clause), properties, Map.of());
+    CatalogTable declared =
+        CatalogShim.withIgnoredProperties(
+            CatalogShim.withBucketSpec(table, Optional.of(clause)), Map.of());
     LogicalPlan create = new CreateTable(declared, SaveMode.ErrorIfExists, Option.empty());
     LogicalPlan checked =
         new PreprocessTableCreation(session.sessionState().catalog()).apply(create);

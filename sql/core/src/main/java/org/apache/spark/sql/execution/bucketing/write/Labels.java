@@ -14,13 +14,12 @@ import org.apache.spark.sql.catalyst.TableIdentifier;
 import org.apache.spark.sql.catalyst.bucketing.Interop;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.catalyst.catalog.CatalogTablePartition;
-import org.apache.spark.sql.execution.bucketing.catalog.CatalogEntries;
 import org.apache.spark.sql.execution.bucketing.catalog.Relabel;
 import org.apache.spark.sql.execution.bucketing.catalog.TableLayouts;
+import org.apache.spark.sql.execution.bucketing.shim.CatalogShim;
 import org.apache.spark.sql.execution.bucketing.write.Journal.Kind;
 import org.apache.spark.sql.execution.bucketing.write.Journal.Step;
 import org.apache.spark.sql.execution.command.DDLUtils;
-import scala.Option;
 
 /** Keeps the catalog true while a journal's files move: unlabel before, label after. */
 final class Labels {
@@ -99,12 +98,7 @@ final class Labels {
     }
     Map<String, String> ignored = new HashMap<>(Interop.javaMap(labelled.ignoredProperties()));
     if (ignored.keySet().removeAll(ROW_COUNTS) || !changing.isEmpty()) {
-      alterTable(
-          CatalogEntries.with(
-              labelled,
-              Interop.optional(labelled.bucketSpec()),
-              Interop.javaMap(labelled.properties()),
-              ignored));
+      alterTable(CatalogShim.withIgnoredProperties(labelled, ignored));
     }
   }
 
@@ -153,27 +147,13 @@ final class Labels {
 
   /** The entry for new contents: in the table's format, and without the old statistics. */
   private CatalogTablePartition renewed(CatalogTablePartition old) {
-    Map<String, String> parameters = new HashMap<>(Interop.javaMap(old.parameters()));
-    parameters.keySet().removeAll(ROW_COUNTS);
-    return old.copy(
-        old.spec(),
-        PartitionEntries.hasTableFormat(table, old)
-            ? old.storage()
-            : CatalogEntries.at(table.storage(), old.storage().locationUri()),
-        Interop.scalaMap(parameters),
-        old.createTime(),
-        old.lastAccessTime(),
-        Option.empty());
+    return CatalogShim.withoutStatistics(
+        PartitionEntries.hasTableFormat(table, old) ? old : CatalogShim.withFormatOf(table, old),
+        ROW_COUNTS);
   }
 
   private CatalogTablePartition newPartition(Step step) {
-    return new CatalogTablePartition(
-        Interop.scalaMap(destination.valuesOf(step.partition())),
-        CatalogEntries.at(table.storage(), Option.empty()),
-        Interop.scalaMap(Map.of()),
-        System.currentTimeMillis(),
-        -1,
-        Option.empty());
+    return CatalogShim.newPartition(table, destination.valuesOf(step.partition()));
   }
 
   private void alterTable(CatalogTable changed) {

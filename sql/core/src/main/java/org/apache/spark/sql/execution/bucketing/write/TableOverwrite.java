@@ -22,6 +22,7 @@ import org.apache.spark.sql.execution.CommandExecutionMode;
 import org.apache.spark.sql.execution.bucketing.catalog.CatalogEntries;
 import org.apache.spark.sql.execution.bucketing.catalog.NewTables;
 import org.apache.spark.sql.execution.bucketing.catalog.TableLayouts;
+import org.apache.spark.sql.execution.bucketing.shim.CatalogShim;
 import org.apache.spark.sql.execution.command.DDLUtils;
 import org.apache.spark.sql.execution.datasources.DataSource;
 import org.apache.spark.sql.execution.datasources.FileFormat;
@@ -78,7 +79,7 @@ public final class TableOverwrite {
                 query.schema().asNullable()),
             state.conf());
     CatalogTable table =
-        CatalogEntries.placed(
+        CatalogShim.withLocationAndSchema(
             declared.bucketSpec().isDefined() ? NewTables.versioned(declared) : declared,
             location(session, declared).toUri(),
             schema);
