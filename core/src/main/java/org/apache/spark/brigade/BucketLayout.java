@@ -49,6 +49,11 @@ public record BucketLayout(BucketHash hash, List<Column> keys, int count, List<S
     return new BucketLayout(newHash, keys, count, order);
   }
 
+  /** The layout with at most so many leading sort columns. */
+  public BucketLayout withOrderPrefix(int length) {
+    return new BucketLayout(hash, keys, count, order.subList(0, Math.min(length, order.size())));
+  }
+
   /** For example {@code hive2(id, region) into 8 sorted by (id DESC)}. */
   @Override
   public String toString() {

@@ -12,6 +12,7 @@ import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.classic.SparkSession;
 import org.apache.spark.sql.execution.bucketing.listing.Directory;
 import org.apache.spark.sql.execution.bucketing.listing.TableListing;
+import org.apache.spark.sql.execution.bucketing.trust.Claim;
 import org.apache.spark.sql.execution.bucketing.trust.FileAudit.Report;
 import org.apache.spark.sql.execution.bucketing.trust.FullCheck;
 import org.apache.spark.sql.types.StructType;
@@ -34,7 +35,7 @@ record CheckBuckets(Map<String, String> partition) implements BucketStatement {
     SubjectTable table = SubjectTable.of(session, subject, name());
     TableListing listing = table.list(table.partitions(partition));
     FullCheck check = new FullCheck();
-    check.run(listing, listing.directories(), file -> true);
+    listing.check(check, listing.directories(), file -> true);
     return listing.directories().stream().map(directory -> row(directory, check)).toList();
   }
 
@@ -51,11 +52,9 @@ record CheckBuckets(Map<String, String> partition) implements BucketStatement {
           firstMisnamed(directory).orElse(null),
           directory.doubt().orElse(null));
     }
-    long rows =
-        directory.bucketFiles().stream()
-            .mapToLong(file -> check.report(directory, file).orElseThrow().rows())
-            .sum();
-    Optional<Report> fault = check.firstFault(directory);
+    Optional<Claim> claim = directory.claim(file -> true);
+    long rows = claim.map(check::reports).orElse(List.of()).stream().mapToLong(Report::rows).sum();
+    Optional<Report> fault = claim.flatMap(check::firstFault);
     return RowFactory.create(
         name,
         label,

@@ -114,7 +114,7 @@ public final class LayoutChanges {
         return TableLayouts.isPublished(subject.table());
       }
       TableListing listing = subject.list(all);
-      check.run(listing, listing.directories(), file -> !file.proven());
+      listing.check(check, listing.directories(), file -> !file.proven());
     }
     Destination destination = subject.destination();
     return Publisher.exclusively(
@@ -140,14 +140,7 @@ public final class LayoutChanges {
   private static boolean isKnownToBe(
       Optional<BucketLayout> layout, Directory directory, FullCheck check) {
     return directory.layout().equals(layout)
-        && directory.bucketFiles().stream()
-            .allMatch(
-                file ->
-                    file.proven()
-                        || check
-                            .report(directory, file)
-                            .filter(r -> !r.finding().isFault())
-                            .isPresent());
+        && directory.claim(file -> !file.proven()).map(check::confirms).orElse(true);
   }
 
   private static boolean holdsData(Destination destination, CatalogTable table) throws IOException {

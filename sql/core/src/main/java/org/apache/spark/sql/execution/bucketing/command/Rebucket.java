@@ -62,8 +62,8 @@ record Rebucket(Map<String, String> partition, Mode mode) implements BucketState
     TableListing listing = subject.list(partitions);
     List<Directory> directories = listing.directories();
     FullCheck check = new FullCheck();
-    check.run(
-        listing,
+    listing.check(
+        check,
         directories.stream().filter(d -> d.layout().equals(wanted)).toList(),
         file -> !file.proven());
 
@@ -117,8 +117,9 @@ record Rebucket(Map<String, String> partition, Mode mode) implements BucketState
       return Optional.of("it is in " + directory.label().orElseThrow());
     }
     Optional<String> fault =
-        check
-            .firstFault(directory)
+        directory
+            .claim(file -> !file.proven())
+            .flatMap(check::firstFault)
             .map(report -> report.file() + ": " + report.finding().describe());
     long buckets =
         entries.stream()

@@ -1,25 +1,15 @@
 package org.apache.spark.sql.execution.bucketing.listing;
 
-import org.apache.hadoop.fs.Path;
 import org.apache.spark.brigade.BucketFileName;
+import org.apache.spark.sql.execution.bucketing.trust.BucketFile;
+import org.apache.spark.sql.execution.bucketing.trust.Trust;
 import org.apache.spark.sql.execution.datasources.FileStatusWithMetadata;
 
-/**
- * A file of a directory whose names all fit its layout.
- *
- * @param proven whether we wrote it in that layout, in a format that gives every value back as it
- *     was hashed. Other files are sampled, and checked while they are read.
- */
-public record DataFile(FileStatusWithMetadata status, BucketFileName name, boolean proven) {
-  public int bucket() {
-    return name.bucket();
-  }
-
-  public Path path() {
-    return status.getPath();
-  }
-
-  public long length() {
-    return status.getLen();
+/** A file of a directory whose names all fit its layout. */
+public record DataFile(FileStatusWithMetadata status, BucketFileName name, Trust trust)
+    implements BucketFile {
+  /** Whether the file's bucket and order are known to be right, so that its rows need no check. */
+  public boolean proven() {
+    return trust.provesLayout();
   }
 }

@@ -4,12 +4,16 @@ import com.google.common.collect.Lists;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.IntPredicate;
+import java.util.function.Predicate;
 import org.apache.spark.brigade.BucketFileName;
 import org.apache.spark.brigade.BucketHash;
 import org.apache.spark.brigade.BucketLayout;
 import org.apache.spark.sql.catalyst.bucketing.Interop;
 import org.apache.spark.sql.catalyst.bucketing.KeyTypes;
 import org.apache.spark.sql.execution.bucketing.catalog.LayoutColumns;
+import org.apache.spark.sql.execution.bucketing.trust.BucketFile;
+import org.apache.spark.sql.execution.bucketing.trust.Claim;
+import org.apache.spark.sql.execution.bucketing.trust.Trust;
 import org.apache.spark.sql.execution.datasources.FileStatusWithMetadata;
 import org.apache.spark.sql.execution.datasources.PartitionDirectory;
 import org.apache.spark.sql.types.DataType;
@@ -17,34 +21,71 @@ import org.apache.spark.sql.types.StructType;
 import scala.collection.immutable.Seq;
 
 /**
- * A partition, or an unpartitioned table, with its files and what we believe of them so far.
+ * A partition, or an unpartitioned table, with its files and what is known of their layout.
  *
  * @param name the partition as in {@code d=1/h=2}, or empty for a table
- * @param layout the label, less whatever has been refuted
+ * @param isNested whether it has files in subdirectories, which {@code listed} leaves out
+ * @param label the layout that the catalog claims
+ * @param layout the part of the label that has not been refuted
+ * @param reading a digest of all that decides which keys a reader gets from the files
  * @param bucketFiles the files of {@code listed} that may have rows, if there is a layout
  * @param doubt why the planner cannot use the label, or not all of it
  */
 public record Directory(
     String name,
     PartitionDirectory listed,
+    boolean isNested,
     Optional<BucketLayout> label,
     Optional<BucketLayout> layout,
+    String reading,
     List<DataFile> bucketFiles,
     Optional<String> doubt) {
 
+  static Directory bucketed(
+      String name,
+      PartitionDirectory listed,
+      BucketLayout label,
+      BucketLayout layout,
+      String reading,
+      List<DataFile> files) {
+    return new Directory(
+        name,
+        listed,
+        false,
+        Optional.of(label),
+        Optional.of(layout),
+        reading,
+        files,
+        Optional.empty());
+  }
+
   public static Directory unbucketed(
       String name, PartitionDirectory listed, Optional<BucketLayout> label, String reason) {
-    return new Directory(name, listed, label, Optional.empty(), List.of(), Optional.of(reason));
+    return new Directory(
+        name, listed, false, label, Optional.empty(), "", List.of(), Optional.of(reason));
   }
 
   public Directory unbucketed(String reason) {
     return unbucketed(name, listed, label, reason);
   }
 
-  public Directory unsorted(String reason) {
-    Optional<BucketLayout> unsorted =
-        layout.map(old -> new BucketLayout(old.hash(), old.keys(), old.count(), List.of()));
-    return new Directory(name, listed, label, unsorted, bucketFiles, Optional.of(reason));
+  Directory nested() {
+    return new Directory(
+        name,
+        listed,
+        true,
+        label,
+        Optional.empty(),
+        "",
+        List.of(),
+        Optional.of("it has subdirectories"));
+  }
+
+  /** Keeps only so many leading sort columns. */
+  Directory withOrderPrefix(int length, String reason) {
+    Optional<BucketLayout> shorter = layout.map(old -> old.withOrderPrefix(length));
+    return new Directory(
+        name, listed, isNested, label, shorter, reading, bucketFiles, Optional.of(reason));
   }
 
   /** Keeps only the files of some buckets. */
@@ -52,7 +93,14 @@ public record Directory(
     List<DataFile> kept = bucketFiles.stream().filter(f -> buckets.test(f.bucket())).toList();
     Seq<FileStatusWithMetadata> statuses = Interop.seq(Lists.transform(kept, DataFile::status));
     return new Directory(
-        name, new PartitionDirectory(listed.values(), statuses), label, layout, kept, doubt);
+        name,
+        new PartitionDirectory(listed.values(), statuses),
+        isNested,
+        label,
+        layout,
+        reading,
+        kept,
+        doubt);
   }
 
   /** Drops a layout under which equal keys may lie in different buckets. */
@@ -70,16 +118,20 @@ public record Directory(
     return this;
   }
 
+  /** The claim that the files which pass a test are in the layout. Empty if there are none. */
+  public Optional<Claim> claim(Predicate<DataFile> test) {
+    List<BucketFile> files = List.copyOf(bucketFiles.stream().filter(test).toList());
+    return files.isEmpty()
+        ? Optional.empty()
+        : Optional.of(new Claim(layout.orElseThrow(), reading, files));
+  }
+
   public List<FileStatusWithMetadata> files() {
     return Interop.list(listed.files());
   }
 
   public long bytes() {
     return files().stream().mapToLong(FileStatusWithMetadata::getLen).sum();
-  }
-
-  public boolean isNested() {
-    return doubt.equals(Optional.of(TableDirectories.NESTED));
   }
 
   /** The bytes in each bucket, over directories that are all in this layout. */
@@ -98,7 +150,10 @@ public record Directory(
   /** Whether another file could have taken the place of one of these under the same name. */
   boolean mayReuseNames() {
     return bucketFiles.stream()
-        .anyMatch(file -> !file.proven() && !BucketFileName.isUnique(file.path().getName()));
+        .anyMatch(
+            file ->
+                !(file.trust() instanceof Trust.Written)
+                    && !BucketFileName.isUnique(file.path().getName()));
   }
 
   /** The reason for doubt, headed by the partition's name. */

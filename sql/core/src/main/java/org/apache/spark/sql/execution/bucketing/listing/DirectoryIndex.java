@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 import scala.Option;
 import scala.collection.immutable.Seq;
 
-/** Exactly the files on which a plan was made, so that it reads no others. */
+/** A fixed list of files, so that a scan reads exactly those on which its plan was based. */
 public class DirectoryIndex implements FileIndex {
   private final Seq<Path> rootPaths;
   private final StructType partitionSchema;
@@ -112,7 +112,7 @@ public class DirectoryIndex implements FileIndex {
     return directories.stream().mapToLong(Directory::bytes).sum();
   }
 
-  /** The files of a plan stay as they are. */
+  /** Does nothing: the plan is only right for these files. */
   @Override
   public final void refresh() {}
 

@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.Set;
 import org.apache.hadoop.fs.FileStatus;
 
-/** Tells a file from a later one of the same name. */
+/** A file's name, length and time, which differ once another file has replaced it. */
 public record FileVersion(String name, long length, long modified) {
   public static FileVersion of(FileStatus file) {
     return file.isDirectory()

@@ -19,7 +19,6 @@ import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.classic.SparkSession;
 import org.apache.spark.sql.execution.bucketing.catalog.LayoutColumns;
 import org.apache.spark.sql.execution.bucketing.catalog.TableLayouts;
-import org.apache.spark.sql.execution.bucketing.trust.NameCheck;
 import org.apache.spark.sql.execution.datasources.CatalogFileIndex;
 import org.apache.spark.sql.execution.datasources.FileFormat;
 import org.apache.spark.sql.execution.datasources.FileIndex;
@@ -29,8 +28,6 @@ import scala.collection.immutable.Seq;
 
 /** Finds the directories of a bucketed table, each with its label. */
 public final class TableDirectories {
-  /** The doubt about a directory that holds files further down, which we never read. */
-  public static final String NESTED = "it has subdirectories";
 
   private TableDirectories() {}
 
@@ -84,8 +81,7 @@ public final class TableDirectories {
           partitioned
               ? check.ofPartition(listed, table, partitions.get(i))
               : check.ofTable(listed, () -> TableLayouts.label(table));
-      directories.add(
-          files.length == listings.get(i).size() ? directory : directory.unbucketed(NESTED));
+      directories.add(files.length == listings.get(i).size() ? directory : directory.nested());
     }
     return directories;
   }

@@ -13,6 +13,7 @@ import org.apache.spark.sql.catalyst.catalog.HiveTableRelation;
 import org.apache.spark.sql.catalyst.catalog.SessionCatalog;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.classic.SparkSession;
+import org.apache.spark.sql.execution.bucketing.trust.FullCheck;
 import org.apache.spark.sql.execution.bucketing.trust.Sampler;
 import org.apache.spark.sql.execution.datasources.FileFormat;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
@@ -44,7 +45,9 @@ public final class TableListing {
         TableDirectories.ofRelation(relation, table, partitionFilters));
   }
 
-  /** Empty if only Hive's own way of listing and splitting can read the table. */
+  /**
+   * Lists what a SerDe scan reads. Empty if its input format must list and split the files itself.
+   */
   public static Optional<TableListing> ofSerDe(
       SparkSession session, HiveTableRelation relation, Seq<Expression> partitionFilters)
       throws IOException {
@@ -64,7 +67,7 @@ public final class TableListing {
         .filter(listing -> listing.directories.stream().noneMatch(Directory::isNested));
   }
 
-  /** These partitions of a SerDe table, as they are now. */
+  /** Lists these partitions of a SerDe table, past any cache. */
   public static Optional<TableListing> ofSerDe(
       SparkSession session, CatalogTable table, List<CatalogTablePartition> partitions)
       throws IOException {
@@ -88,7 +91,7 @@ public final class TableListing {
     return Optional.of(new TableListing(relation, table.schema(), directories));
   }
 
-  /** These partitions of a table that Spark reads as files, as they are now. */
+  /** Lists these partitions of a table that Spark reads as files, past any cache. */
   public static TableListing ofFiles(
       SparkSession session,
       HadoopFsRelation relation,
@@ -119,14 +122,22 @@ public final class TableListing {
     return directories;
   }
 
-  /** Tests the labels, and tells whether that refuted any. */
+  /** Reads every row of those files of some directories that pass a test. */
+  public void check(FullCheck check, List<Directory> some, Predicate<DataFile> test) {
+    check.run(
+        relation,
+        schema,
+        some.stream().flatMap(directory -> directory.claim(test).stream()).toList());
+  }
+
+  /** Samples the files that are not proven, and returns whether that refuted any label. */
   public boolean sample() {
     if (sampled) {
       return false;
     }
     sampled = true;
 
-    List<Directory> judged = new Sampler(relation, schema).sample(directories);
+    List<Directory> judged = new Verdicts(new Sampler(relation, schema)).afterSample(directories);
     if (judged.equals(directories)) {
       return false;
     }
@@ -134,7 +145,9 @@ public final class TableListing {
     return true;
   }
 
-  /** Stock's SerDe scan shows Hive's name for the NULL partition of a string column as it is. */
+  /**
+   * A partition's values as stock's SerDe scan gives them: a NULL string is Hive's default name.
+   */
   private static InternalRow serDeValues(
       SparkSession session, CatalogTable table, CatalogTablePartition partition) {
     StructType schema = table.partitionSchema();

@@ -14,7 +14,6 @@ import org.apache.spark.sql.catalyst.bucketing.Interop;
 import org.apache.spark.sql.execution.PartitionedFileUtil;
 import org.apache.spark.sql.execution.bucketing.catalog.LayoutColumns;
 import org.apache.spark.sql.execution.bucketing.catalog.RowLayout;
-import org.apache.spark.sql.execution.bucketing.listing.DataFile;
 import org.apache.spark.sql.execution.bucketing.trust.RowChecker.Finding;
 import org.apache.spark.sql.execution.datasources.FileFormat;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
@@ -32,7 +31,7 @@ public record FileAudit(
 
   /** A file, as sent to a task. */
   public record Subject(PartitionedFile file, int bucket) implements Serializable {
-    public static Subject of(DataFile file) {
+    public static Subject of(BucketFile file) {
       return new Subject(
           PartitionedFileUtil.getPartitionedFile(
               file.status(), file.path(), InternalRow.empty(), 0, file.length()),
@@ -40,7 +39,7 @@ public record FileAudit(
     }
   }
 
-  /** The number of rows that were read of a file, and the worst that they showed. */
+  /** How many rows of a file were read, and the worst fault among them. */
   public record Report(String file, long rows, Finding finding) implements Serializable {}
 
   public static FileAudit of(HadoopFsRelation relation, StructType schema, BucketLayout layout) {

@@ -6,58 +6,77 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.Iterator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.apache.hadoop.fs.Path;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.brigade.BucketLayout;
-import org.apache.spark.sql.execution.bucketing.listing.DataFile;
-import org.apache.spark.sql.execution.bucketing.listing.Directory;
-import org.apache.spark.sql.execution.bucketing.listing.FileVersion;
-import org.apache.spark.sql.execution.bucketing.listing.TableListing;
 import org.apache.spark.sql.execution.bucketing.trust.FileAudit.Report;
 import org.apache.spark.sql.execution.bucketing.trust.FileAudit.Subject;
+import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
+import org.apache.spark.sql.types.StructType;
 
 /** Verifies the bucket and the order of every row of some files, in one Spark job a layout. */
 public final class FullCheck {
   private static final long BYTES_PER_TASK = 128L << 20;
   private static final int FILES_PER_TASK = 64;
 
-  private final Map<List<Object>, Report> reports = new HashMap<>();
+  private final Map<Key, Report> reports = new HashMap<>();
 
-  /** Checks those of the directories' files that pass the test and have not been checked yet. */
-  public void run(TableListing listing, List<Directory> directories, Predicate<DataFile> wanted) {
-    Map<BucketLayout, List<DataFile>> byLayout = new HashMap<>();
-    for (Directory directory : directories) {
-      for (DataFile file : directory.bucketFiles()) {
-        if (wanted.test(file) && report(directory, file).isEmpty()) {
-          byLayout
-              .computeIfAbsent(directory.layout().orElseThrow(), any -> new ArrayList<>())
-              .add(file);
+  private record Key(BucketLayout layout, String reading, Path path, long length, long modified) {
+    static Key of(Claim claim, BucketFile file) {
+      return new Key(
+          claim.layout(),
+          claim.reading(),
+          file.path(),
+          file.length(),
+          file.status().getModificationTime());
+    }
+  }
+
+  /** Checks those files of the claims that have not been checked yet. */
+  public void run(HadoopFsRelation relation, StructType schema, List<Claim> claims) {
+    Map<BucketLayout, Map<Key, BucketFile>> byLayout = new HashMap<>();
+    for (Claim claim : claims) {
+      for (BucketFile file : claim.files()) {
+        Key key = Key.of(claim, file);
+        if (!reports.containsKey(key)) {
+          byLayout.computeIfAbsent(claim.layout(), any -> new LinkedHashMap<>()).put(key, file);
         }
       }
     }
-    byLayout.forEach((layout, files) -> runJob(listing, layout, files));
+    byLayout.forEach(
+        (layout, files) -> runJob(relation, FileAudit.of(relation, schema, layout), files));
   }
 
-  public Optional<Report> report(Directory directory, DataFile file) {
-    return Optional.ofNullable(reports.get(key(directory.layout().orElseThrow(), file)));
+  /** The reports on those files of a claim that have been checked. */
+  public List<Report> reports(Claim claim) {
+    return claim.files().stream()
+        .flatMap(file -> Stream.ofNullable(reports.get(Key.of(claim, file))))
+        .toList();
   }
 
-  /** The report of the first file, by name, in which a fault was found. */
-  public Optional<Report> firstFault(Directory directory) {
-    return directory.bucketFiles().stream()
-        .flatMap(file -> report(directory, file).stream())
+  /** Whether every file of the claim has been checked, and none has a fault. */
+  public boolean confirms(Claim claim) {
+    return reports(claim).stream().filter(report -> !report.finding().isFault()).count()
+        == claim.files().size();
+  }
+
+  /** The report on the first file, by name, in which a fault was found. */
+  public Optional<Report> firstFault(Claim claim) {
+    return reports(claim).stream()
         .filter(report -> report.finding().isFault())
         .min(comparing(Report::file));
   }
 
-  private void runJob(TableListing listing, BucketLayout layout, List<DataFile> files) {
-    FileAudit audit = FileAudit.of(listing.relation(), listing.schema(), layout);
-    JavaSparkContext context =
-        new JavaSparkContext(listing.relation().sparkSession().sparkContext());
-    long bySize = files.stream().mapToLong(DataFile::length).sum() / BYTES_PER_TASK;
+  private void runJob(HadoopFsRelation relation, FileAudit audit, Map<Key, BucketFile> byKey) {
+    List<Key> keys = List.copyOf(byKey.keySet());
+    List<BucketFile> files = List.copyOf(byKey.values());
+    JavaSparkContext context = new JavaSparkContext(relation.sparkSession().sparkContext());
+    long bySize = files.stream().mapToLong(BucketFile::length).sum() / BYTES_PER_TASK;
     long tasks =
         Math.max(context.defaultParallelism(), Math.max(bySize, files.size() / FILES_PER_TASK));
     List<Report> results =
@@ -67,7 +86,7 @@ public final class FullCheck {
             .mapPartitions(subjects -> check(audit, subjects))
             .collect();
     for (int i = 0; i < files.size(); i++) {
-      reports.put(key(layout, files.get(i)), results.get(i));
+      reports.put(keys.get(i), results.get(i));
     }
   }
 
@@ -79,9 +98,5 @@ public final class FullCheck {
       results.add(audit.check(checker, subjects.next(), Long.MAX_VALUE));
     }
     return results.iterator();
-  }
-
-  private static List<Object> key(BucketLayout layout, DataFile file) {
-    return List.of(layout, file.path(), FileVersion.of(file.status().fileStatus()));
   }
 }

@@ -26,7 +26,7 @@ public final class RowChecker {
   private final UnsafeProjection sortKey;
   private final BaseOrdering sortKeyOrder;
 
-  /** What a row says about its file. */
+  /** What a row says about its file, from the best to the worst. */
   public enum Finding {
     FINE,
     /** Writers differ in where they sort NULLs, so such a row says nothing about order. */
@@ -54,7 +54,7 @@ public final class RowChecker {
     sortKeyOrder = RowOrdering.create(Interop.seq(order), Interop.emptySeq());
   }
 
-  /** Gives a row's bucket among so many. */
+  /** Returns a function that gives a row's bucket, out of {@code count}. */
   public ToIntFunction<InternalRow> bucketOf(int count) {
     UnsafeProjection bucket =
         bucketByCount.computeIfAbsent(
@@ -62,7 +62,7 @@ public final class RowChecker {
     return row -> bucket.apply(row).getInt(0);
   }
 
-  /** A check to which the rows of one file are given in turn. */
+  /** Returns a check that must be given the rows of one file, in their order. */
   public Function<InternalRow, Finding> forFile(int bucket, int count) {
     ToIntFunction<InternalRow> bucketOf = bucketOf(count);
     return new Function<>() {

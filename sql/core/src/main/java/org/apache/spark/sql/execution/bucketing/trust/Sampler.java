@@ -1,16 +1,14 @@
 package org.apache.spark.sql.execution.bucketing.trust;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Comparator.comparingInt;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
 
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
+import com.google.common.collect.Iterables;
 import com.google.common.collect.Iterators;
 import com.google.common.hash.HashCode;
-import com.google.common.hash.Hasher;
-import com.google.common.hash.Hashing;
 import java.io.Serializable;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -22,9 +20,6 @@ import java.util.Map;
 import java.util.function.Supplier;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.brigade.BucketLayout;
-import org.apache.spark.brigade.LayoutLabel;
-import org.apache.spark.sql.execution.bucketing.listing.DataFile;
-import org.apache.spark.sql.execution.bucketing.listing.Directory;
 import org.apache.spark.sql.execution.bucketing.trust.FileAudit.Report;
 import org.apache.spark.sql.execution.bucketing.trust.FileAudit.Subject;
 import org.apache.spark.sql.execution.bucketing.trust.RowChecker.Finding;
@@ -34,9 +29,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Tests the labels of files that we cannot prove. Of each write it reads the first rows of the
- * lowest and the highest bucket that has any, in a Spark job, and remembers the verdict for as long
- * as those files keep their paths, lengths and times.
+ * Tests claims while a query is planned. Of each write it reads the first rows of the lowest and
+ * the highest bucket that has any, in a Spark job. A verdict is remembered for as long as the files
+ * keep their paths, lengths and times.
  */
 public final class Sampler {
   private static final Logger LOG = LoggerFactory.getLogger(Sampler.class);
@@ -47,28 +42,34 @@ public final class Sampler {
 
   private final HadoopFsRelation relation;
   private final StructType schema;
-  private final HashCode reading;
-  private final Map<BucketLayout, String> labels = new HashMap<>();
 
-  private record Write(HashCode id, BucketLayout layout, List<DataFile> files) {}
-
-  private record Verdict(Finding finding, String reason, boolean lasting) implements Serializable {
+  /**
+   * What the rows that were read say about a claim.
+   *
+   * @param lasting false if a file could not be read, which may be different next time
+   */
+  public record Verdict(Finding finding, String reason, boolean lasting) implements Serializable {
     static final Verdict PASSED = new Verdict(Finding.FINE, "", true);
+
+    Verdict orWorse(Verdict other) {
+      return other.finding.compareTo(finding) > 0 ? other : this;
+    }
   }
+
+  /** The files of one write in one directory, by bucket. */
+  private record Write(HashCode id, BucketLayout layout, List<BucketFile> files) {}
 
   public Sampler(HadoopFsRelation relation, StructType schema) {
     this.relation = relation;
     this.schema = schema;
-    String how = schema.json() + relation.fileFormat() + relation.options();
-    this.reading = Hashing.sha256().hashUnencodedChars(how);
   }
 
-  /** The directories, less the layouts and orders that their samples refute. */
-  public List<Directory> sample(List<Directory> directories) {
-    List<List<Write>> writes = directories.stream().map(this::unprovenWrites).toList();
+  /** Returns the worst verdict on the writes of each claim. */
+  public List<Verdict> sample(List<Claim> claims) {
+    List<List<Write>> writes = claims.stream().map(Sampler::writes).toList();
     Map<HashCode, Verdict> verdicts = new HashMap<>();
     Map<BucketLayout, List<Write>> unknown = new HashMap<>();
-    for (Write write : writes.stream().flatMap(List::stream).toList()) {
+    for (Write write : Iterables.concat(writes)) {
       Verdict known = VERDICTS.getIfPresent(write.id);
       if (known != null) {
         verdicts.put(write.id, known);
@@ -77,42 +78,23 @@ public final class Sampler {
       }
     }
     unknown.forEach((layout, batch) -> verdicts.putAll(runJob(layout, batch)));
-
-    List<Directory> judged = new ArrayList<>();
-    for (int i = 0; i < directories.size(); i++) {
-      Directory directory = directories.get(i);
-      for (Write write : writes.get(i)) {
-        Verdict verdict = requireNonNull(verdicts.get(write.id));
-        if (verdict.finding == Finding.MISPLACED) {
-          directory = directory.unbucketed(verdict.reason);
-          break;
-        } else if (verdict.finding == Finding.UNSORTED) {
-          directory = directory.unsorted(verdict.reason);
-        }
-      }
-      judged.add(directory);
-    }
-    return judged;
+    return writes.stream()
+        .map(
+            own ->
+                own.stream()
+                    .map(write -> requireNonNull(verdicts.get(write.id)))
+                    .reduce(Verdict.PASSED, Verdict::orWorse))
+        .toList();
   }
 
-  private List<Write> unprovenWrites(Directory directory) {
-    Map<String, List<DataFile>> byWrite =
-        directory.bucketFiles().stream()
-            .filter(file -> !file.proven())
-            .sorted(comparingInt(DataFile::bucket).thenComparing(file -> file.path().getName()))
-            .collect(groupingBy(file -> file.name().write()));
-    List<Write> writes = new ArrayList<>();
-    for (List<DataFile> files : byWrite.values()) {
-      BucketLayout layout = directory.layout().orElseThrow();
-      Hasher id = Hashing.sha256().newHasher().putBytes(reading.asBytes());
-      id.putString(labels.computeIfAbsent(layout, LayoutLabel::format), UTF_8);
-      for (DataFile file : files) {
-        id.putString(file.path().toUri().toString(), UTF_8);
-        id.putLong(file.length()).putLong(file.status().getModificationTime());
-      }
-      writes.add(new Write(id.hash(), layout, files));
-    }
-    return writes;
+  private static List<Write> writes(Claim claim) {
+    return claim.files().stream()
+        .sorted(comparingInt(BucketFile::bucket).thenComparing(file -> file.path().getName()))
+        .collect(groupingBy(file -> file.name().write()))
+        .values()
+        .stream()
+        .map(files -> new Write(claim.withFiles(files).digest(), claim.layout(), files))
+        .toList();
   }
 
   private Map<HashCode, Verdict> runJob(BucketLayout layout, List<Write> writes) {
@@ -156,9 +138,9 @@ public final class Sampler {
           return new Verdict(Finding.MISPLACED, name + " cannot be read", false);
         }
         rows = report.rows();
-        if (report.finding().isFault() && verdict.finding != Finding.MISPLACED) {
+        if (report.finding().isFault()) {
           String reason = report.file() + ": " + report.finding().describe();
-          verdict = new Verdict(report.finding(), reason, true);
+          verdict = verdict.orWorse(new Verdict(report.finding(), reason, true));
         }
       }
     }

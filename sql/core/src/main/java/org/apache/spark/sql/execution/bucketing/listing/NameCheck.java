@@ -1,5 +1,6 @@
-package org.apache.spark.sql.execution.bucketing.trust;
+package org.apache.spark.sql.execution.bucketing.listing;
 
+import com.google.common.hash.Hashing;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -20,8 +21,7 @@ import org.apache.spark.sql.catalyst.util.CaseInsensitiveMap;
 import org.apache.spark.sql.catalyst.util.CaseInsensitiveMap$;
 import org.apache.spark.sql.execution.bucketing.catalog.LayoutColumns;
 import org.apache.spark.sql.execution.bucketing.catalog.TableLayouts;
-import org.apache.spark.sql.execution.bucketing.listing.DataFile;
-import org.apache.spark.sql.execution.bucketing.listing.Directory;
+import org.apache.spark.sql.execution.bucketing.trust.Trust;
 import org.apache.spark.sql.execution.datasources.FileFormat;
 import org.apache.spark.sql.execution.datasources.FileStatusWithMetadata;
 import org.apache.spark.sql.execution.datasources.PartitionDirectory;
@@ -37,18 +37,18 @@ import org.apache.spark.sql.types.StructType;
  * Judges directories' labels by a table's columns and by their files' names. Thousands of
  * partitions share a few labels, so each label is worked out once.
  */
-public final class NameCheck {
+final class NameCheck {
   private final FileFormat format;
   private final CaseInsensitiveMap<String> options;
   private final StructType schema;
-  private final Map<Object, Claim> claims = new HashMap<>();
+  private final Map<Object, Judge> claims = new HashMap<>();
 
   /** What a label says, before any file is looked at. */
-  private sealed interface Claim {
+  private sealed interface Judge {
     Directory judge(String name, PartitionDirectory listed);
   }
 
-  private record Unusable(Optional<BucketLayout> label, String reason) implements Claim {
+  private record Unusable(Optional<BucketLayout> label, String reason) implements Judge {
     @Override
     public Directory judge(String name, PartitionDirectory listed) {
       return Directory.unbucketed(name, listed, label, reason);
@@ -56,8 +56,9 @@ public final class NameCheck {
   }
 
   /** {@code proof} begins the write id of files that need no check, if the format can have any. */
-  private record Usable(BucketLayout label, BucketLayout layout, Optional<String> proof)
-      implements Claim {
+  private record Usable(
+      BucketLayout label, BucketLayout layout, Optional<String> proof, String reading)
+      implements Judge {
     @Override
     public Directory judge(String name, PartitionDirectory listed) {
       List<DataFile> files = new ArrayList<>();
@@ -71,15 +72,18 @@ public final class NameCheck {
         if (!BucketFileName.isPlaceholder(fileName)) {
           files.add(
               new DataFile(
-                  file, parsed.get(), proof.filter(parsed.get().write()::startsWith).isPresent()));
+                  file,
+                  parsed.get(),
+                  proof.filter(parsed.get().write()::startsWith).isPresent()
+                      ? Trust.WRITTEN
+                      : Trust.BELIEVED));
         }
       }
-      return new Directory(
-          name, listed, Optional.of(label), Optional.of(layout), files, Optional.empty());
+      return Directory.bucketed(name, listed, label, layout, reading, files);
     }
   }
 
-  public NameCheck(
+  NameCheck(
       FileFormat format,
       scala.collection.immutable.Map<String, String> options,
       StructType schema) {
@@ -89,11 +93,11 @@ public final class NameCheck {
   }
 
   /** A directory for which its table, or its relation, speaks. */
-  public Directory ofTable(PartitionDirectory listed, Supplier<Optional<BucketLayout>> label) {
+  Directory ofTable(PartitionDirectory listed, Supplier<Optional<BucketLayout>> label) {
     return claims.computeIfAbsent(this, any -> claim(label)).judge("", listed);
   }
 
-  public Directory ofPartition(
+  Directory ofPartition(
       PartitionDirectory listed, CatalogTable table, CatalogTablePartition partition) {
     return claims
         .computeIfAbsent(
@@ -103,7 +107,7 @@ public final class NameCheck {
             PartitioningUtils.getPathFragment(partition.spec(), table.partitionSchema()), listed);
   }
 
-  private Claim claim(Supplier<Optional<BucketLayout>> stored) {
+  private Judge claim(Supplier<Optional<BucketLayout>> stored) {
     Optional<BucketLayout> understood;
     try {
       understood = stored.get();
@@ -124,7 +128,11 @@ public final class NameCheck {
         label.order().stream().takeWhile(sort -> LayoutColumns.has(schema, sort.column())).toList();
     BucketLayout layout = new BucketLayout(label.hash(), label.keys(), label.count(), order);
     String proof = WriteId.proof(label, ZoneId.systemDefault());
-    return new Usable(label, layout, keepsValues(layout) ? Optional.of(proof) : Optional.empty());
+    return new Usable(
+        label,
+        layout,
+        keepsValues(layout) ? Optional.of(proof) : Optional.empty(),
+        Hashing.sha256().hashUnencodedChars(schema.json() + format + options).toString());
   }
 
   /** Whether the layout's columns are read back as they were written. */
