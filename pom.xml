@@ -178,7 +178,7 @@
                 <arg>-Xlint:all,-classfile,-path,-processing,-serial</arg>
                 <arg>-XDcompilePolicy=simple</arg>
                 <arg>--should-stop=ifError=FLOW</arg>
-                <arg>-Xplugin:ErrorProne -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=org.apache.spark.brigade,org.apache.spark.sql.catalyst.bucketing,org.apache.spark.sql.catalyst.fixes,org.apache.spark.sql.execution.bucketing.shim,org.apache.spark.sql.execution.bucketing.catalog,org.apache.spark.sql.execution.bucketing.listing,org.apache.spark.sql.execution.bucketing.trust,org.apache.spark.sql.execution.bucketing.source,org.apache.spark.sql.execution.bucketing.scan,org.apache.spark.sql.execution.bucketing.plan,org.apache.spark.sql.execution.bucketing.operator,org.apache.spark.sql.execution.bucketing.write,org.apache.spark.sql.execution.bucketing.command,org.apache.spark.sql.hive.bucketing</arg>
+                <arg>-Xplugin:ErrorProne -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=org.apache.spark.brigade,org.apache.spark.sql.catalyst.bucketing,org.apache.spark.sql.catalyst.fixes,org.apache.spark.sql.execution.bucketing,org.apache.spark.sql.hive.bucketing</arg>
               </compilerArgs>
               <annotationProcessorPaths>
                 <path>

@@ -51,8 +51,15 @@ final class HiveBucketEvaluation {
       ExprCode key = keys.get(i).genCode(ctx);
       String call = call(ctx, bucket.scheme().keyTypes().get(i), key.value().toString());
       code.append(
-          "%s\n%s = %s.fold(%s, %s ? 0 : %s.%s);\n"
-              .formatted(key.code(), result, hash, result, key.isNull(), hasher, call));
+          Template.of(
+                  "${evaluateKey}\n${result} = ${HiveHash}.fold(${result}, ${isNull} ? 0 : ${hasher}.${call});\n")
+              .set("evaluateKey", key.code())
+              .set("result", result)
+              .set("HiveHash", hash)
+              .set("isNull", key.isNull())
+              .set("hasher", hasher)
+              .set("call", call)
+              .render());
     }
     return code + result + " = " + hash + ".bucket(" + result + ", " + bucket.count() + ");";
   }

@@ -1,20 +1,15 @@
 package org.apache.spark.sql.execution.bucketing.operator;
 
-import static java.util.Objects.requireNonNull;
-
 import com.google.common.collect.AbstractIterator;
 import java.util.Arrays;
 import java.util.Iterator;
-import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.BaseOrdering;
 import org.apache.spark.sql.catalyst.expressions.RowOrdering;
 import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
-import org.apache.spark.sql.execution.RowToColumnConverter;
 import org.apache.spark.sql.execution.bucketing.scan.GatheredBatch;
+import org.apache.spark.sql.execution.bucketing.spill.RowBatcher;
 import org.apache.spark.sql.execution.metric.SQLMetric;
-import org.apache.spark.sql.execution.vectorized.OnHeapColumnVector;
-import org.apache.spark.sql.execution.vectorized.WritableColumnVector;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.vectorized.ColumnVector;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
@@ -26,14 +21,12 @@ import org.jspecify.annotations.Nullable;
  * Its last run may go on in later batches, and so is copied.
  */
 final class BatchRunSorter extends AbstractIterator<ColumnarBatch> {
-  private static final int COPIED_ROWS = 1024;
 
   private final Iterator<ColumnarBatch> input;
   private final SortedRun lastRun;
   private final BaseOrdering ordering;
   private final UnsafeProjection toUnsafe;
-  private final RowToColumnConverter toColumns;
-  private final WritableColumnVector[] copies;
+  private final RowBatcher toBatches;
   private final GatheredBatch gathered;
   private final ColumnVector[] columns;
   private final ColumnarBatchRow left;
@@ -48,8 +41,7 @@ final class BatchRunSorter extends AbstractIterator<ColumnarBatch> {
     this.lastRun = new SortedRun(sort, spillSize);
     this.ordering = RowOrdering.create(sort.sortOrder(), sort.output());
     this.toUnsafe = UnsafeProjection.create(schema);
-    this.toColumns = new RowToColumnConverter(schema);
-    this.copies = OnHeapColumnVector.allocateColumns(COPIED_ROWS, schema);
+    this.toBatches = new RowBatcher(schema);
     this.gathered = new GatheredBatch(schema, 1);
     this.columns = new ColumnVector[schema.length()];
     this.left = new ColumnarBatchRow(columns);
@@ -58,9 +50,8 @@ final class BatchRunSorter extends AbstractIterator<ColumnarBatch> {
 
   @Override
   protected @Nullable ColumnarBatch computeNext() {
-    InternalRow copied = lastRun.next();
-    if (copied != null) {
-      return copyFrom(copied);
+    if (lastRun.hasNext()) {
+      return toBatches.nextBatch(lastRun);
     } else if (!hasRow()) {
       return endOfData();
     }
@@ -73,7 +64,7 @@ final class BatchRunSorter extends AbstractIterator<ColumnarBatch> {
       lastRun.add(toUnsafe.apply(at(left, position++)));
     }
     lastRun.sort();
-    return copyFrom(requireNonNull(lastRun.next()));
+    return toBatches.nextBatch(lastRun);
   }
 
   private boolean hasRow() {
@@ -116,15 +107,6 @@ final class BatchRunSorter extends AbstractIterator<ColumnarBatch> {
       start--;
     }
     return start;
-  }
-
-  private ColumnarBatch copyFrom(InternalRow first) {
-    Stream.of(copies).forEach(WritableColumnVector::reset);
-    int rows = 0;
-    for (InternalRow row = first; row != null; row = ++rows < COPIED_ROWS ? lastRun.next() : null) {
-      toColumns.convert(row, copies);
-    }
-    return new ColumnarBatch(copies, rows);
   }
 
   private int compare(int a, int b) {

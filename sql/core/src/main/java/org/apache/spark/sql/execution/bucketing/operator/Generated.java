@@ -2,20 +2,20 @@ package org.apache.spark.sql.execution.bucketing.operator;
 
 import static java.util.stream.Collectors.joining;
 
-import java.util.ArrayList;
 import java.util.List;
+import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.bucketing.Interop;
+import org.apache.spark.sql.catalyst.bucketing.Template;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.codegen.CodeGenerator;
 import org.apache.spark.sql.catalyst.expressions.codegen.CodegenContext;
-import org.apache.spark.sql.catalyst.expressions.codegen.EmptyBlock$;
 import org.apache.spark.sql.catalyst.expressions.codegen.ExprCode;
 import org.apache.spark.sql.catalyst.expressions.codegen.JavaCode;
 import org.apache.spark.sql.execution.CodegenSupport;
-import org.apache.spark.sql.execution.bucketing.shim.Trees;
+import org.apache.spark.sql.execution.bucketing.shim.Plans;
 import org.apache.spark.sql.types.DataType;
 
 /** Helpers for the operators that generate code. */
@@ -26,15 +26,10 @@ final class Generated {
   static List<ExprCode> over(
       CodegenContext ctx,
       List<? extends Expression> expressions,
-      List<? extends Attribute> columns,
+      List<Attribute> columns,
       List<ExprCode> variables) {
-    List<ExprCode> codes = new ArrayList<>();
-    for (Expression expression : expressions) {
-      ctx.INPUT_ROW_$eq(null);
-      ctx.currentVars_$eq(Interop.seq(variables));
-      codes.add(Trees.bind(expression, columns).genCode(ctx));
-    }
-    return codes;
+    readFrom(ctx, variables);
+    return expressions.stream().map(each -> Plans.bind(each, columns).genCode(ctx)).toList();
   }
 
   /** Generates expressions over the columns of the row in this variable. */
@@ -43,25 +38,31 @@ final class Generated {
       List<? extends Expression> expressions,
       List<Attribute> columns,
       String row) {
-    List<ExprCode> codes = new ArrayList<>();
-    for (Expression expression : expressions) {
-      ctx.INPUT_ROW_$eq(row);
-      ctx.currentVars_$eq(null);
-      codes.add(Trees.bind(expression, columns).genCode(ctx));
-    }
-    return codes;
+    ctx.INPUT_ROW_$eq(row);
+    ctx.currentVars_$eq(null);
+    return expressions.stream().map(each -> Plans.bind(each, columns).genCode(ctx)).toList();
   }
 
-  /** Hands a row's variables to the operator above. */
-  static String consume(CodegenSupport operator, CodegenContext ctx, List<ExprCode> output) {
-    return operator.consume(ctx, Interop.seq(output), null);
+  /** Has the bound expressions that are generated next take their input from these variables. */
+  static void readFrom(CodegenContext ctx, List<ExprCode> variables) {
+    ctx.INPUT_ROW_$eq(null);
+    ctx.currentVars_$eq(Interop.seq(variables));
+  }
+
+  /** Counts an output row, and hands its variables to the operator above. */
+  static String emit(CodegenSupport operator, CodegenContext ctx, List<ExprCode> output) {
+    String prefix = ctx.freshNamePrefix();
+    String code =
+        operator.metricTerm(ctx, "numOutputRows")
+            + ".add(1);\n"
+            + operator.consume(ctx, Interop.seq(output), null);
+    ctx.freshNamePrefix_$eq(prefix);
+    return code;
   }
 
   /** The code of these variables, which then count as evaluated. */
-  static String evaluate(List<ExprCode> variables) {
-    String code = variables.stream().map(each -> each.code().toString()).collect(joining("\n"));
-    variables.forEach(each -> each.code_$eq(EmptyBlock$.MODULE$));
-    return code;
+  static String evaluate(CodegenSupport operator, List<ExprCode> variables) {
+    return operator.evaluateVariables(Interop.seq(variables));
   }
 
   /** Fields of the generated class, one for each type. */
@@ -70,74 +71,82 @@ final class Generated {
         .map(
             type ->
                 ExprCode.apply(
-                    JavaCode.isNullGlobal(field(ctx, "boolean", name + "IsNull", "")),
-                    JavaCode.global(field(ctx, CodeGenerator.javaType(type), name, ""), type)))
+                    JavaCode.isNullGlobal(field(ctx, "boolean", name + "IsNull")),
+                    JavaCode.global(field(ctx, CodeGenerator.javaType(type), name), type)))
         .toList();
   }
 
-  /** A field, with the value that the expression has when the task starts, if one is given. */
-  static String field(CodegenContext ctx, String type, String name, String initial) {
-    return ctx.addMutableState(
-        type, name, field -> initial.isEmpty() ? "" : field + " = " + initial + ";", true, true);
+  /** A field that starts as zero, false or null. */
+  static String field(CodegenContext ctx, String type, String name) {
+    return ctx.addMutableState(type, name, field -> "", true, true);
   }
 
-  /** Adds a function, and returns the name to call it by. */
-  static String function(CodegenContext ctx, String name, String parameters, String body) {
+  /** A field with the value that the expression has when the task starts. */
+  static String field(CodegenContext ctx, String type, String name, String initial) {
+    return ctx.addMutableState(type, name, field -> field + " = " + initial + ";", true, true);
+  }
+
+  /** Adds a function without parameters, and returns the call of it. */
+  static String function(CodegenContext ctx, String returnType, String name, String body) {
     String fresh = ctx.freshName(name);
     String code =
-        "private void "
-            + fresh
-            + "("
-            + parameters
-            + ") throws java.io.IOException {\n"
-            + body
-            + "\n}";
-    return ctx.addNewFunction(fresh, code, false);
+        Template.of(
+                """
+                private ${returnType} ${name}() throws java.io.IOException {
+                  ${body}
+                }
+                """)
+            .set("returnType", returnType)
+            .set("name", fresh)
+            .set("body", body)
+            .render();
+    return ctx.addNewFunction(fresh, code, false) + "()";
+  }
+
+  /** Adds a function without parameters or result, and returns the statement that calls it. */
+  static String procedure(CodegenContext ctx, String name, String body) {
+    return function(ctx, "void", name, body) + ";\n";
   }
 
   static String assign(List<ExprCode> fields, List<ExprCode> values) {
-    StringBuilder code = new StringBuilder();
-    for (int i = 0; i < fields.size(); i++) {
-      code.append(fields.get(i).isNull() + " = " + values.get(i).isNull() + ";\n");
-      code.append(fields.get(i).value() + " = " + values.get(i).value() + ";\n");
-    }
-    return code.toString();
+    return eachPair(fields, values, i -> Template.of("${aIsNull} = ${bIsNull};\n${a} = ${b};\n"))
+        .collect(joining());
   }
 
   /** Stores values in fields, with copies of those that point into a reader's memory. */
   static String save(List<ExprCode> fields, List<ExprCode> values, List<DataType> types) {
-    StringBuilder code = new StringBuilder(assign(fields, values));
-    for (int i = 0; i < fields.size(); i++) {
-      if (!CodeGenerator.isPrimitiveType(types.get(i))) {
-        code.append(
-            "if (!%s) %s = (%s) InternalRow.copyValue(%2$s);\n"
-                .formatted(
-                    fields.get(i).isNull(),
-                    fields.get(i).value(),
-                    CodeGenerator.javaType(types.get(i))));
-      }
-    }
-    return code.toString();
+    return eachPair(
+            fields,
+            values,
+            i ->
+                Template.of(
+                        CodeGenerator.isPrimitiveType(types.get(i))
+                            ? "${aIsNull} = ${bIsNull};\n${a} = ${b};\n"
+                            : """
+                            ${aIsNull} = ${bIsNull};
+                            if (!${aIsNull}) ${a} = (${type}) InternalRow.copyValue(${b});
+                            """)
+                    .set("type", CodeGenerator.javaType(types.get(i))))
+        .collect(joining());
   }
 
-  /** A condition under which NULL equals NULL. */
+  /** A condition that holds if all the values are equal, where NULL equals NULL. */
   static String same(CodegenContext ctx, List<ExprCode> a, List<ExprCode> b, List<DataType> types) {
-    return IntStream.range(0, types.size())
-        .mapToObj(
+    return eachPair(
+            a,
+            b,
             i ->
-                "(%s ? %s : !%2$s && %s)"
-                    .formatted(
-                        a.get(i).isNull(),
-                        b.get(i).isNull(),
-                        ctx.genEqual(
-                            types.get(i),
-                            a.get(i).value().toString(),
-                            b.get(i).value().toString())))
+                Template.of("(${aIsNull} ? ${bIsNull} : !${bIsNull} && ${equal})")
+                    .set("equal", ctx.genEqual(types.get(i), name(a.get(i)), name(b.get(i)))))
         .collect(joining(" && "));
   }
 
   static String anyNull(List<ExprCode> values) {
     return values.stream().map(value -> value.isNull().toString()).collect(joining(" || "));
+  }
+
+  static String name(ExprCode variable) {
+    return variable.value().toString();
   }
 
   static List<DataType> types(List<? extends Expression> expressions) {
@@ -146,5 +155,19 @@ final class Generated {
 
   static <T> List<T> concat(List<? extends T> first, List<? extends T> second) {
     return Stream.<T>concat(first.stream(), second.stream()).toList();
+  }
+
+  private static Stream<String> eachPair(
+      List<ExprCode> a, List<ExprCode> b, IntFunction<Template> template) {
+    return IntStream.range(0, a.size())
+        .mapToObj(
+            i ->
+                template
+                    .apply(i)
+                    .set("a", a.get(i).value())
+                    .set("aIsNull", a.get(i).isNull())
+                    .set("b", b.get(i).value())
+                    .set("bIsNull", b.get(i).isNull())
+                    .render());
   }
 }

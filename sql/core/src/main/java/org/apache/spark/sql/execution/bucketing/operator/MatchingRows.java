@@ -1,8 +1,9 @@
 package org.apache.spark.sql.execution.bucketing.operator;
 
+import java.util.Iterator;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
-import org.apache.spark.sql.execution.ExternalAppendOnlyUnsafeRowArray;
+import org.apache.spark.sql.execution.bucketing.spill.SpillFile;
 import org.apache.spark.sql.execution.metric.SQLMetric;
 import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.types.StructType;
@@ -10,30 +11,32 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The buffered side of a {@link FusedSortMergeJoinExec}: a cursor over its rows, and the run of
- * those with the current key. A run of one row stays in its batch, a longer one is copied, and a
- * long one moves to Spark's spillable array. Generated code calls this class.
+ * those with the current key. A run of one row stays in its batch. A longer one is copied, and what
+ * it has beyond a few megabytes is spilled. Generated code calls this class.
  */
 public final class MatchingRows {
   private static final long ARENA_BYTES = 4L << 20;
 
   private final BufferedRows input;
   private final RowArena arena;
+  private final SpillFile spilled;
   private final SQLMetric spillSize;
   private final int arenaRows = SQLConf.get().sortMergeJoinExecBufferInMemoryThreshold();
-  private @Nullable ExternalAppendOnlyUnsafeRowArray overflow;
-  private scala.collection.@Nullable Iterator<UnsafeRow> overflowRows;
+  private @Nullable Iterator<UnsafeRow> spilledRows;
   private boolean holding;
   private long size;
   private int position;
 
-  public MatchingRows(scala.collection.Iterator<?> input, FusedSortMergeJoinExec join) {
-    StructType schema = join.buffered().schema();
+  public MatchingRows(
+      scala.collection.Iterator<?> input,
+      StructType schema,
+      boolean columnar,
+      SQLMetric spillSize) {
     this.input =
-        join.buffersBatches()
-            ? new BufferedRows.OfBatches(input, schema)
-            : new BufferedRows.OfRows(input);
+        columnar ? new BufferedRows.OfBatches(input, schema) : new BufferedRows.OfRows(input);
     this.arena = new RowArena(schema.length());
-    this.spillSize = join.longMetric("spillSize");
+    this.spilled = new SpillFile(schema.length());
+    this.spillSize = spillSize;
   }
 
   /** The first row that has been neither skipped nor kept; null at the end. */
@@ -44,6 +47,12 @@ public final class MatchingRows {
   public void skip() {
     release();
     input.pass();
+  }
+
+  public void skipRest() {
+    while (peek() != null) {
+      skip();
+    }
   }
 
   /** Adds the row that {@link #peek} gave to the run. */
@@ -64,34 +73,31 @@ public final class MatchingRows {
     size = 0;
     holding = false;
     arena.clear();
-    if (overflow != null) {
-      spillSize.add(overflow.spillSize());
-      overflow.clear();
-      overflow = null;
-      overflowRows = null;
-    }
+    spilled.clear();
   }
 
-  /** The first row of the run; null if it is empty. */
-  public @Nullable InternalRow first() {
+  /** The first row of the run, which must have one. */
+  public InternalRow first() {
     if (holding) {
       return input.held();
     }
     position = 0;
-    if (overflow != null) {
-      overflowRows = overflow.generateIterator();
-    }
+    spilledRows = null;
     return next();
   }
 
-  /** The next row of the run; null at its end. */
-  public @Nullable InternalRow next() {
+  /** The next row of the run, which must have one more. */
+  public InternalRow next() {
     if (position < arena.size()) {
       return arena.get(position++);
     }
-    return overflowRows != null && overflowRows.hasNext() ? overflowRows.next() : null;
+    if (spilledRows == null) {
+      spilledRows = spilled.read();
+    }
+    return spilledRows.next();
   }
 
+  /** Copies a row that is held in its batch, before the cursor may leave that batch. */
   private void release() {
     if (holding) {
       holding = false;
@@ -100,19 +106,12 @@ public final class MatchingRows {
   }
 
   private void copy(InternalRow row) {
-    if (overflow == null && arena.bytes() < ARENA_BYTES && arena.size() < arenaRows) {
-      arena.add(input.toUnsafe(row));
-      return;
+    UnsafeRow unsafe = input.toUnsafe(row);
+    if (arena.bytes() < ARENA_BYTES && arena.size() < arenaRows) {
+      arena.add(unsafe);
+    } else {
+      spilled.add(unsafe);
+      spillSize.add(unsafe.getSizeInBytes());
     }
-    if (overflow == null) {
-      SQLConf conf = SQLConf.get();
-      overflow =
-          new ExternalAppendOnlyUnsafeRowArray(
-              0,
-              0,
-              conf.sortMergeJoinExecBufferSpillThreshold(),
-              conf.sortMergeJoinExecBufferSpillSizeThreshold());
-    }
-    overflow.add(input.toUnsafe(row));
   }
 }

@@ -2,171 +2,272 @@ package org.apache.spark.sql.execution.bucketing.operator;
 
 import java.util.List;
 import org.apache.spark.sql.catalyst.bucketing.Interop;
-import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.bucketing.Template;
+import org.apache.spark.sql.catalyst.expressions.AttributeSet$;
 import org.apache.spark.sql.catalyst.expressions.codegen.CodegenContext;
 import org.apache.spark.sql.catalyst.expressions.codegen.ExprCode;
 import org.apache.spark.sql.catalyst.expressions.codegen.JavaCode;
-import org.apache.spark.sql.catalyst.optimizer.BuildLeft$;
 import org.apache.spark.sql.catalyst.plans.ExistenceJoin;
 import org.apache.spark.sql.catalyst.plans.InnerLike;
 import org.apache.spark.sql.catalyst.plans.JoinType;
 import org.apache.spark.sql.catalyst.plans.LeftAnti$;
 import org.apache.spark.sql.catalyst.plans.LeftOuter$;
 import org.apache.spark.sql.catalyst.plans.RightOuter$;
-import org.apache.spark.sql.execution.CodegenSupport;
-import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.bucketing.shim.Plans;
 import org.apache.spark.sql.types.DataTypes;
+import scala.Option;
 
 /**
- * Generates a {@link FusedSortMergeJoinExec}. The streamed side's columns stay in local variables,
- * as in a broadcast hash join; in place of a lookup, the buffered side moves forward to the key.
+ * Generates a {@link FusedSortMergeJoinExec}. For each streamed row the buffered side moves forward
+ * to its key, and a loop runs over the matches.
+ *
+ * <p>Where the stage's rows are queued for its consumer, the loop pauses after every row that it
+ * puts out, and later resumes at the next match. So the queue never holds more than one of our
+ * rows, however many matches a key has.
  */
 final class MergeJoinCode {
   private final FusedSortMergeJoinExec join;
   private final CodegenContext ctx;
-  private final List<Attribute> streamedColumns;
-  private final List<Attribute> bufferedColumns;
-  private final MatchCursorCode cursor;
+  private final StreamedSideCode streamed;
+  private final BufferedSideCode buffered;
 
-  MergeJoinCode(FusedSortMergeJoinExec join, CodegenContext ctx, String endOfMatch) {
+  // Fields: the size of the streamed batch, and the row and the match at which to resume.
+  private final String size;
+  private final String nextRow;
+  private final String nextMatch;
+
+  // Local variables: the streamed row's index, its number of matches, and the current one's index.
+  private final String row;
+  private final String matches;
+  private final String match;
+
+  MergeJoinCode(FusedSortMergeJoinExec join, CodegenContext ctx, String beforeMatchChanges) {
     this.join = join;
     this.ctx = ctx;
-    this.streamedColumns = Interop.list(join.streamed().output());
-    this.bufferedColumns = Interop.list(join.buffered().output());
-    this.cursor = new MatchCursorCode(join, ctx, endOfMatch);
+    this.streamed = StreamedSideCode.of(ctx, join.streamed());
+    this.buffered = new BufferedSideCode(join, ctx, beforeMatchChanges);
+    this.size = Generated.field(ctx, "int", "size");
+    this.nextRow = Generated.field(ctx, "int", "nextRow");
+    this.nextMatch = Generated.field(ctx, "long", "nextMatch");
+    this.row = ctx.freshName("row");
+    this.matches = ctx.freshName("matches");
+    this.match = ctx.freshName("match");
   }
 
-  /** Unless a limit has ended the stream early, the buffered side is then told to finish. */
   String produce() {
-    String buffered = ctx.addReferenceObj("buffered", join.buffered(), SparkPlan.class.getName());
-    List<String> streamEnded =
-        Generated.concat(Interop.list(join.limitNotReachedChecks()), List.of("!shouldStop()"));
-    return """
-        %s
-        if (%s) {
-          %s
-          %s.cleanupResources();
-        }
-        """
-        .formatted(
-            ((CodegenSupport) join.streamed()).produce(ctx, join),
-            String.join(" && ", streamEnded),
-            cursor.finish(),
-            buffered);
+    return template(
+            """
+            while (${limitNotReached} (${nextRow} < ${size} || ${loadBatch})) {
+              ${joinBatch}
+              ${stopCheck}
+            }
+            """)
+        .set("loadBatch", Generated.function(ctx, "boolean", "loadBatch", loadBatch()))
+        .set("joinBatch", Generated.procedure(ctx, "joinBatch", joinBatch()))
+        .set("stopCheck", join.shouldStopCheckCode())
+        .render();
   }
 
-  String consume(List<ExprCode> input) {
+  /** At the end, both sides may free their sorters and must check the rest of foreign files. */
+  private String loadBatch() {
+    String input = Generated.field(ctx, "scala.collection.Iterator", "streamedInput", "inputs[0]");
+    return template(
+            """
+            if (${ended}) return false;
+            if (!${input}.hasNext()) {
+              ${ended} = true;
+              ${finishBuffered}
+              ${plan}.cleanupResources();
+              return false;
+            }
+            ${loadNext}
+            ${nextRow} = 0;
+            return true;
+            """)
+        .set("ended", Generated.field(ctx, "boolean", "ended"))
+        .set("input", input)
+        .set("finishBuffered", buffered.finish())
+        .set("plan", ctx.addReferenceObj("plan", join, null))
+        .set("loadNext", streamed.loadNext(input, size))
+        .render();
+  }
+
+  private String joinBatch() {
+    return template(
+            """
+            int ${end} = ${size};
+            long ${match} = ${nextMatch};
+            ${nextMatch} = 0;
+            for (int ${row} = ${nextRow}; ${row} < ${end}; ${row}++, ${match} = 0) {
+              long ${matches} = 0;
+              if (${resumed}) {
+                ${matches} = ${runSize};
+              } else {
+                ${findRun}
+              }
+              ${joinRow}
+            }
+            ${nextRow} = ${end};
+            """)
+        .set("end", ctx.freshName("end"))
+        .set("resumed", join.needStopCheck() ? match + " > 0" : "false")
+        .set("runSize", buffered.runSize())
+        .set("findRun", findRun())
+        .set("joinRow", joinRow())
+        .render();
+  }
+
+  private String findRun() {
+    List<ExprCode> columns = streamed.row(row);
+    String readColumns =
+        join.evaluateRequiredVariables(
+            join.streamed().output(),
+            Interop.seq(columns),
+            AttributeSet$.MODULE$.apply(Interop.seq(join.streamedKeys())));
     List<ExprCode> keys =
-        Generated.over(ctx, Interop.list(join.streamedKeys()), streamedColumns, input);
-    String matches = ctx.freshName("matches");
-    String turn = ctx.freshName("turn");
-    String find = cursor.find(keys, matches);
-    Loop loop = new Loop(matches, turn, cursor.load(turn, matches));
+        Generated.over(ctx, join.streamedKeys(), Plans.output(join.streamed()), columns);
+    return readColumns + buffered.findRun(keys, matches);
+  }
+
+  private String joinRow() {
     JoinType type = join.joinType();
     if (type instanceof InnerLike) {
-      return find + inner(input, loop);
+      return inner();
     }
-    return find
-        + (type instanceof LeftOuter$ || type instanceof RightOuter$
-            ? outer(input, loop)
-            : existence(input, loop));
+    return type instanceof LeftOuter$ || type instanceof RightOuter$ ? outer() : existence();
   }
 
-  /**
-   * The names of the run's size and of a counter through it, and the code that reads that match.
-   */
-  private record Loop(String matches, String turn, String load) {}
-
-  private String inner(List<ExprCode> input, Loop loop) {
-    return """
-        for (long %2$s = 0; %2$s < %1$s; %2$s++) {
-          %3$s
-          %4$s {
-            %5$s
-          }
-        }
-        """
-        .formatted(
-            loop.matches,
-            loop.turn,
-            loop.load,
-            ifConditionHolds(input),
-            emit(input, cursor.match()));
+  private String inner() {
+    return matchLoop(
+            """
+            for (; ${limitNotReached} ${match} < ${matches}; ${match}++) {
+              ${moveToMatch}
+              ${ifConditionHolds} {
+                ${loadMatch}
+                ${emit}
+                ${pause}
+              }
+            }
+            """)
+        .render();
   }
 
-  /** The turn after the last match pads the row with NULLs, if no match passed. */
-  private String outer(List<ExprCode> input, Loop loop) {
+  /** The turn after the last match pads the row with NULLs, if no match has passed. */
+  private String outer() {
+    return matchLoop(
+            """
+            boolean ${found} = ${match} > 0;
+            for (; ${limitNotReached} (${match} < ${matches} || !${found}); ${match}++) {
+              boolean ${passes} = ${match} == ${matches};
+              if (${passes}) {
+                ${padWithNulls}
+              } else {
+                ${moveToMatch}
+                ${ifConditionHolds} {
+                  ${loadMatch}
+                  ${passes} = true;
+                }
+              }
+              if (${passes}) {
+                ${found} = true;
+                ${emit}
+                ${pause}
+              }
+            }
+            """)
+        .set("found", ctx.freshName("found"))
+        .set("passes", ctx.freshName("passes"))
+        .set("padWithNulls", buffered.padWithNulls())
+        .render();
+  }
+
+  /** Semi and anti joins, and the join that adds a column to say whether there is a match. */
+  private String existence() {
     String found = ctx.freshName("found");
-    String passes = ctx.freshName("passes");
-
-    return """
-        boolean %4$s = false;
-        for (long %2$s = 0; %2$s < %1$s || !%4$s; %2$s++) {
-          boolean %5$s = %2$s == %1$s;
-          if (%5$s) {
-            %6$s
-          } else {
-            %3$s
-            %7$s %5$s = true;
-          }
-          if (%5$s) {
-            %4$s = true;
-            %8$s
-          }
-        }
-        """
-        .formatted(
-            loop.matches,
-            loop.turn,
-            loop.load,
-            found,
-            passes,
-            cursor.pad(),
-            ifConditionHolds(input),
-            emit(input, cursor.match()));
-  }
-
-  private String existence(List<ExprCode> input, Loop loop) {
-    String found = ctx.freshName("found");
-    String search =
-        """
-        boolean %4$s = false;
-        for (long %2$s = 0; %2$s < %1$s && !%4$s; %2$s++) {
-          %3$s
-          %5$s %4$s = true;
-        }
-        """
-            .formatted(loop.matches, loop.turn, loop.load, found, ifConditionHolds(input));
-    if (join.joinType() instanceof ExistenceJoin) {
-      ExprCode exists = ExprCode.forNonNullValue(JavaCode.variable(found, DataTypes.BooleanType));
-      return search + emit(input, List.of(exists));
-    }
     String wanted = join.joinType() instanceof LeftAnti$ ? "!" + found : found;
-    return search + "if (" + wanted + ") {\n" + emit(input, List.of()) + "\n}";
+    List<ExprCode> added = List.of();
+    if (join.joinType() instanceof ExistenceJoin) {
+      wanted = "true";
+      added = List.of(ExprCode.forNonNullValue(JavaCode.variable(found, DataTypes.BooleanType)));
+    }
+    return template(
+            """
+            boolean ${found} = false;
+            for (; ${match} < ${matches} && !${found}; ${match}++) {
+              ${moveToMatch}
+              ${ifConditionHolds} ${found} = true;
+            }
+            if (${wanted}) {
+              ${emit}
+              ${pause}
+            }
+            """)
+        .set("found", found)
+        .set("moveToMatch", join.condition().isDefined() ? buffered.moveToMatch(match) : "")
+        .set("ifConditionHolds", ifConditionHolds())
+        .set("wanted", wanted)
+        .set("emit", emit(added))
+        .set("pause", pause("false"))
+        .render();
+  }
+
+  /** A template for a loop that puts out a row for each match. */
+  private Template matchLoop(String text) {
+    return template(text)
+        .set("moveToMatch", buffered.moveToMatch(match))
+        .set("ifConditionHolds", ifConditionHolds())
+        .set("loadMatch", buffered.loadMatch(matches))
+        .set("emit", emit(buffered.match()))
+        .set("pause", pause(match + " + 1 < " + matches));
   }
 
   /** Code that ends in {@code if (…)}, or nothing if the join has no further condition. */
-  private String ifConditionHolds(List<ExprCode> input) {
-    if (join.condition().isEmpty()) {
-      return "";
-    }
-    ExprCode holds =
-        Generated.over(
-                ctx,
-                List.of(join.condition().get()),
-                Generated.concat(streamedColumns, bufferedColumns),
-                Generated.concat(input, cursor.match()))
-            .get(0);
-    return "%s\nif (!%s && %s)".formatted(holds.code(), holds.isNull(), holds.value());
+  private String ifConditionHolds() {
+    return join.getJoinCondition(
+            ctx,
+            Interop.seq(streamed.row(row)),
+            join.streamed(),
+            join.buffered(),
+            Option.apply(buffered.matchRow()))
+        ._2();
   }
 
-  private String emit(List<ExprCode> input, List<ExprCode> other) {
-    List<ExprCode> output =
-        join.buffers() instanceof BuildLeft$
-            ? Generated.concat(other, input)
-            : Generated.concat(input, other);
-    return join.metricTerm(ctx, "numOutputRows")
-        + ".add(1);\n"
-        + Generated.consume(join, ctx, output);
+  private String emit(List<ExprCode> other) {
+    List<ExprCode> own = streamed.row(row);
+    return Generated.emit(
+        join,
+        ctx,
+        join.buffersLeft() ? Generated.concat(other, own) : Generated.concat(own, other));
+  }
+
+  private String pause(String rowHasMoreMatches) {
+    if (!join.needStopCheck()) {
+      return "";
+    }
+    return template(
+            """
+            if (shouldStop()) {
+              if (${rowHasMoreMatches}) {
+                ${nextRow} = ${row};
+                ${nextMatch} = ${match} + 1;
+              } else {
+                ${nextRow} = ${row} + 1;
+              }
+              return;
+            }
+            """)
+        .set("rowHasMoreMatches", rowHasMoreMatches)
+        .render();
+  }
+
+  private Template template(String text) {
+    return Template.of(text)
+        .set("limitNotReached", join.limitNotReachedCond())
+        .set("size", size)
+        .set("nextRow", nextRow)
+        .set("nextMatch", nextMatch)
+        .set("row", row)
+        .set("matches", matches)
+        .set("match", match);
   }
 }

@@ -20,9 +20,8 @@ final class RunSorter extends AbstractIterator<InternalRow> {
 
   @Override
   protected @Nullable InternalRow computeNext() {
-    InternalRow sorted = run.next();
-    if (sorted != null) {
-      return sorted;
+    if (run.hasNext()) {
+      return run.next();
     }
     UnsafeRow first = ahead != null ? ahead : read();
     if (first == null) {

@@ -1,6 +1,9 @@
 package org.apache.spark.sql.execution.bucketing.operator;
 
+import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
+import java.util.Iterator;
 import java.util.function.IntBinaryOperator;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
@@ -12,8 +15,8 @@ import org.apache.spark.sql.catalyst.expressions.BaseOrdering;
 import org.apache.spark.sql.catalyst.expressions.RowOrdering;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
-import org.apache.spark.sql.execution.SortExec;
 import org.apache.spark.sql.execution.UnsafeExternalRowSorter;
+import org.apache.spark.sql.execution.bucketing.shim.Plans;
 import org.apache.spark.sql.execution.metric.SQLMetric;
 import org.jspecify.annotations.Nullable;
 import scala.collection.immutable.Seq;
@@ -22,7 +25,7 @@ import scala.collection.immutable.Seq;
  * Collects the rows of one run of equal prefix, and gives them back sorted by the other columns. A
  * short run is sorted in place; a long one goes to Spark's external sorter, which spills.
  */
-final class SortedRun {
+final class SortedRun implements Iterator<UnsafeRow> {
   private static final long SHORT_RUN_BYTES = 256 << 10;
   private static final int INSERTION_SORT_ROWS = 16;
 
@@ -43,7 +46,7 @@ final class SortedRun {
         Interop.seq(Interop.list(sort.sortOrder()).subList(sort.sorted(), sort.sortOrder().size()));
     this.prefix = RowOrdering.create(sort.requiredChildOrdering().head(), sort.output());
     this.suffix = RowOrdering.create(rest, sort.output());
-    this.sorters = () -> new SortExec(rest, false, sort.child(), 0).createSorter();
+    this.sorters = () -> Plans.sort(rest, sort.child()).createSorter();
     this.spillSize = spillSize;
     this.rows = new RowArena(sort.output().size());
     this.other = new UnsafeRow(sort.output().size());
@@ -98,12 +101,17 @@ final class SortedRun {
     rows.clear();
   }
 
-  /** The next row of the sorted run; null at its end. */
-  @Nullable InternalRow next() {
-    if (position < rows.size()) {
-      return rows.get(order[position++]);
-    }
-    return longRun != null && longRun.hasNext() ? longRun.next() : null;
+  /** Whether the sorted run has rows left. */
+  @Override
+  public boolean hasNext() {
+    return position < rows.size() || (longRun != null && longRun.hasNext());
+  }
+
+  @Override
+  public UnsafeRow next() {
+    return position < rows.size()
+        ? rows.get(order[position++])
+        : (UnsafeRow) requireNonNull(longRun).next();
   }
 
   /** Fills a range of the array with its own indexes, sorted by the rows that they stand for. */

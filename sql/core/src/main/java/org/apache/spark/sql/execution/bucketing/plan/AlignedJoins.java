@@ -51,7 +51,7 @@ public final class AlignedJoins {
         decision(join).orElseThrow().placements().stream().map(BucketDistribution::new).toList());
   }
 
-  static Optional<JoinDecision> decision(SparkPlan plan) {
+  public static Optional<JoinDecision> decision(SparkPlan plan) {
     return plan instanceof ShuffledJoin join && join.isSkewJoin()
         ? Optional.empty()
         : Interop.optional(plan.getTagValue(DECISION));

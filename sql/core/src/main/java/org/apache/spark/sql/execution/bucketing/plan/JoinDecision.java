@@ -9,4 +9,4 @@ import org.apache.spark.sql.catalyst.bucketing.Placement;
  * @param placements where the rows of each side have to be
  * @param leftToRightBytes the size of the left side over that of the right
  */
-record JoinDecision(List<Placement> placements, double leftToRightBytes) {}
+public record JoinDecision(List<Placement> placements, double leftToRightBytes) {}

@@ -48,7 +48,7 @@ public final class TrimBucketOrder extends Rule<SparkPlan> {
     for (int i = 0; i < plan.children().size(); i++) {
       SparkPlan child = plan.children().apply(i);
       int own = plan.requiredChildOrdering().apply(i).size();
-      if (FuseBucketOperators.isSortedAggregate(plan)) {
+      if (SortedAggregates.partialBelow(plan).isPresent()) {
         children.add(child.mapChildren(input -> trim(input, groupingKeys(child))));
       } else {
         children.add(trim(child, Math.max(own, passedOn)));

@@ -1,8 +1,6 @@
 package org.apache.spark.sql.execution.bucketing.scan;
 
 import java.util.Arrays;
-import java.util.function.Predicate;
-import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.vectorized.ColumnVector;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
@@ -35,15 +33,15 @@ public final class GatheredBatch {
     }
   }
 
-  /** The rows of a single source that pass a test: that very batch, if all do. */
-  ColumnarBatch keep(ColumnarBatch source, Predicate<InternalRow> test) {
+  /**
+   * Returns some rows of a single source, or that very batch if all are kept.
+   *
+   * @param addRows calls {@link #add} for each row to keep, in order
+   */
+  public ColumnarBatch keep(ColumnarBatch source, Runnable addRows) {
     clear(source.numRows());
     setSource(0, source);
-    for (int row = 0; row < source.numRows(); row++) {
-      if (test.test(source.getRow(row))) {
-        add(0, row);
-      }
-    }
+    addRows.run();
     return size == source.numRows() ? source : finish();
   }
 

@@ -2,7 +2,9 @@ package org.apache.spark.sql.execution.bucketing.scan;
 
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.Decimal;
 import org.apache.spark.sql.vectorized.ColumnVector;
@@ -131,7 +133,9 @@ final class GatheredVector extends ColumnVector {
         parts[i] = sources[i].getChild(ordinal);
       }
     }
-    GatheredVector child = new GatheredVector(parts[sourceOf[0]].dataType(), parts);
+    GatheredVector child =
+        new GatheredVector(
+            Stream.of(parts).filter(Objects::nonNull).findFirst().orElseThrow().dataType(), parts);
     child.select(sourceOf, rowOf, size);
     return child;
   }

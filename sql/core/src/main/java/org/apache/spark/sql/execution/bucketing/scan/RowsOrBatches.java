@@ -56,7 +56,18 @@ public interface RowsOrBatches<T> extends Serializable {
     public Iterator<ColumnarBatch> filter(
         Iterator<ColumnarBatch> input, Predicate<InternalRow> keep, RowLayout layout) {
       GatheredBatch kept = new GatheredBatch(layout.schema(), 1);
-      return Iterators.transform(input, batch -> kept.keep(batch, keep));
+      return Iterators.transform(
+          input,
+          batch ->
+              kept.keep(
+                  batch,
+                  () -> {
+                    for (int row = 0; row < batch.numRows(); row++) {
+                      if (keep.test(batch.getRow(row))) {
+                        kept.add(0, row);
+                      }
+                    }
+                  }));
     }
 
     @Override

@@ -8,8 +8,6 @@ import java.util.stream.IntStream;
 import org.apache.spark.sql.catalyst.bucketing.Interop;
 import org.apache.spark.sql.catalyst.expressions.Ascending$;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
-import org.apache.spark.sql.catalyst.expressions.BoundReference;
-import org.apache.spark.sql.catalyst.expressions.ExprId;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.NullsFirst$;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
@@ -25,17 +23,6 @@ public final class Trees {
     return expression instanceof Attribute attribute
         ? replacement.apply(attribute)
         : expression.mapChildren(child -> replaceAttributes(child, replacement));
-  }
-
-  /** Replaces attributes with their positions among the columns. */
-  public static Expression bind(Expression expression, List<? extends Attribute> columns) {
-    List<ExprId> ids = columns.stream().map(Attribute::exprId).toList();
-    return replaceAttributes(
-        expression,
-        attribute -> {
-          int ordinal = ids.indexOf(attribute.exprId());
-          return new BoundReference(ordinal, attribute.dataType(), columns.get(ordinal).nullable());
-        });
   }
 
   public static SortOrder ascending(Expression key) {

@@ -21,7 +21,11 @@ case class BucketUnionExec(
     count: Int,
     children: Seq[SparkPlan],
     batched: Boolean)
-    extends SparkPlan {
+    extends SparkPlan
+    with BatchCapable {
+
+  override def onBatches(branches: Seq[SparkPlan]): SparkPlan =
+    copy(children = branches, batched = true)
 
   override def supportsColumnar: Boolean = batched
 

@@ -7,7 +7,7 @@ import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression
 import org.apache.spark.sql.catalyst.expressions.codegen.{CodegenContext, ExprCode}
 import org.apache.spark.sql.execution.{CodegenSupport, SparkPlan}
-import org.apache.spark.sql.execution.aggregate.{BaseAggregateExec, SortAggregateExec}
+import org.apache.spark.sql.execution.aggregate.{AggregateCodegenSupport, SortAggregateExec}
 import org.apache.spark.sql.execution.metric.SQLMetric
 
 /**
@@ -21,29 +21,42 @@ case class FusedSortAggregateExec(
     aggregateAttributes: Seq[Attribute],
     resultExpressions: Seq[NamedExpression],
     child: SparkPlan)
-    extends BaseAggregateExec
-    with CodegenSupport {
+    extends AggregateCodegenSupport {
 
+  /** It runs in our place if the stage's code does not compile, or is too long. */
   @transient private lazy val stock: SortAggregateExec = toSortAggregate
 
   @transient private var code: SortAggregateCode = _
 
+  /** Whether it puts out aggregation buffers, several of which may have the same keys. */
+  def isPartial: Boolean = requiredChildDistributionExpressions.isEmpty
+
   override lazy val metrics: Map[String, SQLMetric] = stock.metrics
+
   override def isStreaming: Boolean = false
+
   override def numShufflePartitions: Option[Int] = None
+
   override def initialInputBufferOffset: Int = 0
 
   override def allAttributes: AttributeSeq =
     child.output ++ aggregateBufferAttributes ++ aggregateAttributes
 
-  override def inputRDDs(): Seq[RDD[InternalRow]] = child.asInstanceOf[CodegenSupport].inputRDDs()
+  // Unlike stock's aggregates, this one puts out rows before its input has ended.
+  override def needCopyResult: Boolean = child.asInstanceOf[CodegenSupport].needCopyResult
 
-  override protected def doProduce(ctx: CodegenContext): String = {
+  override def needStopCheck: Boolean = parent.needStopCheck
+
+  override def limitNotReachedChecks: Seq[String] = parent.limitNotReachedChecks
+
+  override protected def needHashTable: Boolean = false
+
+  override protected def doProduceWithKeys(ctx: CodegenContext): String = {
     code = new SortAggregateCode(this, ctx)
     code.produce()
   }
 
-  override def doConsume(ctx: CodegenContext, input: Seq[ExprCode], row: ExprCode): String =
+  override protected def doConsumeWithKeys(ctx: CodegenContext, input: Seq[ExprCode]): String =
     code.consume(Interop.list(input))
 
   override protected def doExecute(): RDD[InternalRow] = stock.execute()

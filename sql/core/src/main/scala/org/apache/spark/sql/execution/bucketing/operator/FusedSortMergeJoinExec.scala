@@ -1,81 +1,104 @@
 package org.apache.spark.sql.execution.bucketing.operator
 
+import java.util.{List => JList}
+
 import org.apache.spark.rdd.RDD
 import org.apache.spark.sql.catalyst.InternalRow
-import org.apache.spark.sql.catalyst.bucketing.Interop
 import org.apache.spark.sql.catalyst.expressions.{AttributeSet, Expression, SortOrder}
-import org.apache.spark.sql.catalyst.expressions.codegen.{CodegenContext, ExprCode}
-import org.apache.spark.sql.catalyst.optimizer.{BuildLeft, BuildSide}
-import org.apache.spark.sql.catalyst.plans.{JoinType, LeftExistence}
-import org.apache.spark.sql.execution.{CodegenSupport, ColumnarToRowExec, ProjectExec, SparkPlan}
+import org.apache.spark.sql.catalyst.expressions.codegen.CodegenContext
+import org.apache.spark.sql.catalyst.optimizer.BuildLeft
+import org.apache.spark.sql.catalyst.plans.JoinType
+import org.apache.spark.sql.execution.{ColumnarToRowExec, ProjectExec, SparkPlan}
+import org.apache.spark.sql.execution.aggregate.BaseAggregateExec
+import org.apache.spark.sql.execution.bucketing.shim.Plans
 import org.apache.spark.sql.execution.joins.{ShuffledJoin, SortMergeJoinExec}
 import org.apache.spark.sql.execution.metric.SQLMetric
 
-/** A merge join that shares its generated code with the side that it streams. */
+/**
+ * A sort-merge join whose generated code reads a columnar side straight from its vectors. As with
+ * stock's join, each side is a code generation stage of its own, and so evaluates what it does there.
+ */
 case class FusedSortMergeJoinExec(
     leftKeys: Seq[Expression],
     rightKeys: Seq[Expression],
     joinType: JoinType,
-    buffers: BuildSide,
     condition: Option[Expression],
+    buffering: Buffering,
     left: SparkPlan,
     right: SparkPlan)
     extends ShuffledJoin {
 
+  /** It runs in our place if the stage's code does not compile, or is too long. */
   @transient private lazy val stock: SortMergeJoinExec =
     SortMergeJoinExec(leftKeys, rightKeys, joinType, condition, asRows(left), asRows(right))
+
+  @transient private var beforeMatchChanges: String = ""
 
   private def asRows(side: SparkPlan): SparkPlan =
     if (side.supportsColumnar) ColumnarToRowExec(side) else side
 
-  @transient private var code: MergeJoinCode = _
+  def buffersLeft: Boolean = buffering.side == BuildLeft
 
-  /** Generated code to run while the buffered row's values are still valid, but no longer needed. */
-  private[operator] var endOfMatch: String = ""
+  def streamed: SparkPlan = if (buffersLeft) right else left
 
-  def streamed: SparkPlan = if (buffers == BuildLeft) right else left
-  def buffered: SparkPlan = if (buffers == BuildLeft) left else right
-  def streamedKeys: Seq[Expression] = if (buffers == BuildLeft) rightKeys else leftKeys
-  def bufferedKeys: Seq[Expression] = if (buffers == BuildLeft) leftKeys else rightKeys
+  def buffered: SparkPlan = if (buffersLeft) left else right
 
-  val buffersBatches: Boolean = buffered.supportsColumnar
+  def streamedKeys: JList[Expression] = Plans.joinKeys(this).get(if (buffersLeft) 1 else 0)
 
-  def bufferedColumnsInUse: AttributeSet = (parent, joinType) match {
-    case (_, LeftExistence(_)) => AttributeSet(condition)
-    case (project: ProjectExec, _) => AttributeSet(condition) ++ project.references
+  def bufferedKeys: JList[Expression] = Plans.joinKeys(this).get(if (buffersLeft) 0 else 1)
+
+  private[operator] def bufferedColumnsInUse: AttributeSet = parent match {
+    case project: ProjectExec => project.references
     case _ => buffered.outputSet
   }
 
-  def mapSides(ofStreamed: SparkPlan => SparkPlan, ofBuffered: SparkPlan => SparkPlan): SparkPlan =
-    withNewChildren(
-      if (buffers == BuildLeft) Seq(ofBuffered(left), ofStreamed(right))
-      else Seq(ofStreamed(left), ofBuffered(right)))
+  /** Has the code that is generated next run this while the last match's values are still valid. */
+  private[operator] def runBeforeMatchChanges(code: String): Unit = beforeMatchChanges = code
 
   override lazy val metrics: Map[String, SQLMetric] = stock.metrics
+
   override def isSkewJoin: Boolean = false
+
   override def outputOrdering: Seq[SortOrder] = stock.outputOrdering
+
   override def requiredChildOrdering: Seq[Seq[SortOrder]] = stock.requiredChildOrdering
-  override def needCopyResult: Boolean = true
 
-  override def inputRDDs(): Seq[RDD[InternalRow]] = {
-    val inputs = streamed.asInstanceOf[CodegenSupport].inputRDDs()
-    val join = id
-    val side = if (buffersBatches) buffered.executeColumnar() else buffered.execute()
-    val carried = side.asInstanceOf[RDD[AnyRef]]
-    inputs.head.zipPartitions(carried)(new SideInput(_, _, join)) +: inputs.tail
+  override def verboseStringWithOperatorId(): String =
+    s"${super.verboseStringWithOperatorId()}Buffering: $buffering\n"
+
+  // The generated loop pauses after each row that is queued.
+  override def needCopyResult: Boolean = false
+
+  override protected def canCheckLimitNotReached: Boolean = true
+
+  // Batches travel under the name of rows, as they do for ColumnarToRowExec.
+  override def inputRDDs(): Seq[RDD[InternalRow]] = Seq(streamed, buffered).map { side =>
+    if (side.supportsColumnar) side.executeColumnar().asInstanceOf[RDD[InternalRow]]
+    else side.execute()
   }
 
-  override protected def doProduce(ctx: CodegenContext): String = {
-    code = new MergeJoinCode(this, ctx, endOfMatch)
-    code.produce()
-  }
-
-  override def doConsume(ctx: CodegenContext, input: Seq[ExprCode], row: ExprCode): String =
-    code.consume(Interop.list(input))
+  override protected def doProduce(ctx: CodegenContext): String =
+    new MergeJoinCode(this, ctx, beforeMatchChanges).produce()
 
   override protected def doExecute(): RDD[InternalRow] = stock.execute()
 
   override protected def withNewChildrenInternal(
       newLeft: SparkPlan,
       newRight: SparkPlan): SparkPlan = copy(left = newLeft, right = newRight)
+}
+
+object FusedSortMergeJoinExec {
+
+  /** The join right below an aggregate, if all the grouping keys are columns of its buffered side. */
+  def thatBuffersKeysOf(aggregate: BaseAggregateExec): Option[FusedSortMergeJoinExec] = {
+    val input = aggregate.child match {
+      case project: ProjectExec => project.child
+      case child => child
+    }
+    Some(input).collect {
+      case join: FusedSortMergeJoinExec
+          if aggregate.groupingExpressions.forall(join.buffered.outputSet.contains) =>
+        join
+    }
+  }
 }

@@ -16,7 +16,11 @@ case class PartialSortExec(
     sorted: Int,
     child: SparkPlan,
     batched: Boolean)
-    extends UnaryExecNode {
+    extends UnaryExecNode
+    with BatchCapable {
+
+  override def onBatches(children: Seq[SparkPlan]): SparkPlan =
+    copy(child = children.head, batched = true)
 
   override lazy val metrics: Map[String, SQLMetric] =
     Map("spillSize" -> SQLMetrics.createSizeMetric(sparkContext, "spill size"))

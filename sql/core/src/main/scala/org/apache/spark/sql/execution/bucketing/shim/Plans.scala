@@ -9,6 +9,8 @@ import org.apache.spark.sql.catalyst.TableIdentifier
 import org.apache.spark.sql.catalyst.expressions.{Alias, Attribute, BindReferences, Expression}
 import org.apache.spark.sql.catalyst.expressions.{NamedExpression, PredicateHelper, SortOrder}
 import org.apache.spark.sql.catalyst.expressions.aggregate.{AggregateExpression, AggregateMode, PartialMerge}
+import org.apache.spark.sql.catalyst.expressions.codegen.Block
+import org.apache.spark.sql.catalyst.expressions.codegen.Block.BlockHelper
 import org.apache.spark.sql.catalyst.plans.physical.{Distribution, Partitioning}
 import org.apache.spark.sql.execution.{FileSourceScanExec, FileSourceScanLike, SortExec, SparkPlan}
 import org.apache.spark.sql.execution.aggregate.{BaseAggregateExec, HashAggregateExec}
@@ -53,10 +55,15 @@ object Plans {
     case column => column
   })
 
+  def expressions(columns: Seq[NamedExpression]): JList[Expression] = list(columns)
+
   def attributes(columns: Seq[NamedExpression]): JList[Attribute] = list(columns.map(_.toAttribute))
 
   def bind(expression: Expression, columns: JList[Attribute]): Expression =
     BindReferences.bindReference(expression, columns.asScala.toSeq)
+
+  /** Source text in the form in which generated expressions hold it. */
+  def block(source: String): Block = code"$source"
 
   /** Whether a node passes the test in the part of the plan that lies above its exchanges. */
   def existsInStage(plan: SparkPlan, test: Predicate[SparkPlan]): Boolean =

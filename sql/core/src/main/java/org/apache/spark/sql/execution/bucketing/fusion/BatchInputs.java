@@ -1,0 +1,65 @@
+package org.apache.spark.sql.execution.bucketing.fusion;
+
+import java.util.Optional;
+import java.util.function.Predicate;
+import org.apache.spark.sql.catalyst.bucketing.Interop;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.expressions.NamedExpression;
+import org.apache.spark.sql.execution.ColumnarToRowExec;
+import org.apache.spark.sql.execution.FilterExec;
+import org.apache.spark.sql.execution.ProjectExec;
+import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.bucketing.operator.BatchFilterExec;
+import org.apache.spark.sql.execution.bucketing.operator.BucketUnionExec;
+import org.apache.spark.sql.execution.bucketing.operator.PartialSortExec;
+import org.apache.spark.sql.execution.bucketing.scan.BucketedScanExec;
+import org.apache.spark.sql.execution.bucketing.shim.Plans;
+import org.apache.spark.sql.execution.bucketing.shim.Trees;
+import scala.collection.immutable.Seq;
+
+/** Finds the inputs that can stay in column batches up to the operator that uses them. */
+record BatchInputs(Predicate<SparkPlan> generatesCode) {
+  /**
+   * A longer condition might not fit in one method, and only stock's filter can then do without.
+   */
+  private static final int MOST_CONDITION_NODES = 200;
+
+  /** The same rows in batches, if the plan only filters and picks the columns of bucketed ones. */
+  Optional<SparkPlan> of(SparkPlan plan) {
+    SparkPlan rest = plan;
+    Seq<NamedExpression> columns = Interop.seq(Plans.output(plan));
+    if (rest instanceof ProjectExec project
+        && Plans.withoutAliases(project.projectList()).stream()
+            .allMatch(Attribute.class::isInstance)) {
+      columns = project.projectList();
+      rest = project.child();
+    }
+    Expression condition = Literal.TrueLiteral();
+    if (rest instanceof FilterExec filter && runsOnBatches(filter)) {
+      condition = filter.condition();
+      rest = filter.child();
+    }
+    if (!(rest instanceof ColumnarToRowExec rows && isOurs(rows.child()))) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        plan instanceof ColumnarToRowExec
+            ? rows.child()
+            : Plans.inPlaceOf(plan, new BatchFilterExec(condition, columns, rows.child())));
+  }
+
+  private boolean runsOnBatches(FilterExec filter) {
+    return filter.condition().deterministic()
+        && generatesCode.test(filter)
+        && Trees.collect(filter.condition(), Expression.class).size() <= MOST_CONDITION_NODES;
+  }
+
+  /** A plug-in's batches may be of a kind that only its own transition can read. */
+  private static boolean isOurs(SparkPlan plan) {
+    return plan instanceof BucketedScanExec
+        || plan instanceof BucketUnionExec
+        || plan instanceof PartialSortExec;
+  }
+}

@@ -1,0 +1,94 @@
+package org.apache.spark.sql.execution.bucketing.fusion;
+
+import java.util.Optional;
+import java.util.function.Predicate;
+import org.apache.spark.sql.catalyst.expressions.And;
+import org.apache.spark.sql.catalyst.expressions.BinaryComparison;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.In;
+import org.apache.spark.sql.catalyst.expressions.InSet;
+import org.apache.spark.sql.catalyst.expressions.IsNotNull;
+import org.apache.spark.sql.catalyst.expressions.IsNull;
+import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.expressions.NamedExpression;
+import org.apache.spark.sql.catalyst.expressions.Not;
+import org.apache.spark.sql.catalyst.expressions.Or;
+import org.apache.spark.sql.catalyst.expressions.SortOrder;
+import org.apache.spark.sql.catalyst.optimizer.BuildLeft$;
+import org.apache.spark.sql.catalyst.optimizer.BuildRight$;
+import org.apache.spark.sql.catalyst.plans.FullOuter$;
+import org.apache.spark.sql.catalyst.plans.InnerLike;
+import org.apache.spark.sql.catalyst.plans.RightOuter$;
+import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.bucketing.operator.Buffering;
+import org.apache.spark.sql.execution.bucketing.operator.FusedSortMergeJoinExec;
+import org.apache.spark.sql.execution.bucketing.plan.AlignedJoins;
+import org.apache.spark.sql.execution.bucketing.shim.Plans;
+import org.apache.spark.sql.execution.joins.SortMergeJoinExec;
+import scala.collection.immutable.Seq;
+
+/**
+ * Replaces a sort-merge join that runs in buckets, unless it is a full outer join.
+ *
+ * <pre>
+ * SortMergeJoin                    FusedSortMergeJoin
+ * :- ColumnarToRow           =&gt;    :- BucketedScan
+ * :  +- BucketedScan               +- Sort
+ * +- Sort
+ * </pre>
+ */
+record FuseMergeJoin(BatchInputs batches, Predicate<SparkPlan> generatesCode) implements Fusion {
+  @Override
+  public Optional<SparkPlan> fuse(SparkPlan plan) {
+    if (!(plan instanceof SortMergeJoinExec join)
+        || join.joinType() instanceof FullOuter$
+        || !generatesCode.test(join)) {
+      return Optional.empty();
+    }
+    return AlignedJoins.decision(join)
+        .map(
+            decision ->
+                new FusedSortMergeJoinExec(
+                    join.leftKeys(),
+                    join.rightKeys(),
+                    join.joinType(),
+                    join.condition(),
+                    buffering(join, decision.leftToRightBytes()),
+                    batches.of(join.left()).orElse(join.left()),
+                    batches.of(join.right()).orElse(join.right())));
+  }
+
+  private static Buffering buffering(SortMergeJoinExec join, double leftToRightBytes) {
+    boolean isInner = join.joinType() instanceof InnerLike;
+    String reason = isInner ? "which is no larger than the other" : "as the join type demands";
+    return (isInner ? leftToRightBytes < 1 : join.joinType() instanceof RightOuter$)
+        ? new Buffering(
+            BuildLeft$.MODULE$, reason, 1 / leftToRightBytes, mayFail(join.left(), join.leftKeys()))
+        : new Buffering(
+            BuildRight$.MODULE$, reason, leftToRightBytes, mayFail(join.right(), join.rightKeys()));
+  }
+
+  private static boolean mayFail(SparkPlan side, Seq<Expression> keys) {
+    return keys.exists(FuseMergeJoin::mayFail)
+        || Plans.existsInStage(
+            side,
+            node ->
+                node.children().nonEmpty() && node.expressions().exists(FuseMergeJoin::mayFail));
+  }
+
+  private static boolean mayFail(Expression expression) {
+    return expression.exists(
+        part ->
+            !(part instanceof NamedExpression
+                || part instanceof Literal
+                || part instanceof SortOrder
+                || part instanceof BinaryComparison
+                || part instanceof IsNull
+                || part instanceof IsNotNull
+                || part instanceof In
+                || part instanceof InSet
+                || part instanceof And
+                || part instanceof Or
+                || part instanceof Not));
+  }
+}

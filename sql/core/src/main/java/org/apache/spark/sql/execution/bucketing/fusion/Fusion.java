@@ -1,0 +1,10 @@
+package org.apache.spark.sql.execution.bucketing.fusion;
+
+import java.util.Optional;
+import org.apache.spark.sql.execution.SparkPlan;
+
+/** The rule for one of our operators. */
+interface Fusion {
+  /** Returns what is to take the node's place, if anything. Its children have had their turn. */
+  Optional<SparkPlan> fuse(SparkPlan plan);
+}

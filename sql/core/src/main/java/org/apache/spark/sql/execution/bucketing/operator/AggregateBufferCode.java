@@ -1,0 +1,113 @@
+package org.apache.spark.sql.execution.bucketing.operator;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.spark.sql.catalyst.bucketing.Interop;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.CheckOverflow;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.aggregate.DeclarativeAggregate;
+import org.apache.spark.sql.catalyst.expressions.codegen.Block;
+import org.apache.spark.sql.catalyst.expressions.codegen.CodegenContext;
+import org.apache.spark.sql.catalyst.expressions.codegen.ExprCode;
+import org.apache.spark.sql.catalyst.expressions.codegen.SubExprCodes;
+import org.apache.spark.sql.execution.bucketing.shim.Plans;
+import org.apache.spark.sql.types.Decimal;
+import org.apache.spark.sql.types.DecimalType;
+
+/**
+ * Generates the aggregation buffer of a {@link FusedSortAggregateExec}, which is in fields. Spark's
+ * helpers share common subexpressions, apply FILTER clauses and split long code, so an update
+ * evaluates exactly what it does in stock's hash aggregate.
+ */
+final class AggregateBufferCode {
+  private final FusedSortAggregateExec aggregate;
+  private final CodegenContext ctx;
+  private final List<DeclarativeAggregate> functions;
+  private final List<Attribute> columns;
+  private final List<ExprCode> fields;
+
+  AggregateBufferCode(FusedSortAggregateExec aggregate, CodegenContext ctx) {
+    this.aggregate = aggregate;
+    this.ctx = ctx;
+    this.functions =
+        Plans.functions(aggregate).stream()
+            .map(each -> (DeclarativeAggregate) each.aggregateFunction())
+            .toList();
+    this.columns = List.copyOf(Interop.list(aggregate.aggregateBufferAttributes()));
+    this.fields = Generated.fields(ctx, Generated.types(columns), "buffer");
+  }
+
+  /** Gives the buffer the values with which a group starts. */
+  String reset() {
+    List<Expression> initial =
+        functions.stream().flatMap(each -> Interop.list(each.initialValues()).stream()).toList();
+    List<ExprCode> values = Generated.over(ctx, initial, List.of(), List.of());
+    return Generated.procedure(
+        ctx,
+        "resetBuffer",
+        Generated.evaluate(aggregate, values) + Generated.assign(fields, values));
+  }
+
+  /** Adds a row, whose variables have been evaluated, to the buffer. */
+  String update(List<ExprCode> input) {
+    List<Attribute> visible = Generated.concat(columns, Plans.output(aggregate.child()));
+    List<List<Expression>> updates =
+        functions.stream()
+            .map(
+                function ->
+                    Interop.list(function.updateExpressions()).stream()
+                        .map(update -> Plans.bind(asStored(update), visible))
+                        .toList())
+            .toList();
+    Generated.readFrom(ctx, Generated.concat(fields, input));
+    SubExprCodes common =
+        ctx.subexpressionEliminationForWholeStageCodegen(
+            Interop.seq(updates.stream().flatMap(List::stream).toList()));
+    String evaluateCommon = ctx.evaluateSubExprEliminationState(common.states().values());
+    List<Block> blocks = new ArrayList<>();
+    int offset = 0;
+    for (List<Expression> ofFunction : updates) {
+      List<ExprCode> values =
+          Interop.list(
+              ctx.withSubExprEliminationExprs(
+                  common.states(),
+                  () -> Interop.seq(ofFunction.stream().map(each -> each.genCode(ctx)).toList())));
+      List<ExprCode> own = fields.subList(offset, offset + values.size());
+      blocks.add(
+          Plans.block(
+              Generated.evaluate(aggregate, values) + "\n" + Generated.assign(own, values)));
+      offset += values.size();
+    }
+    return evaluateCommon
+        + "\n"
+        + aggregate.generateEvalCodeForAggFuncs(
+            ctx,
+            Interop.seq(input),
+            Interop.seq(visible),
+            Interop.seq(updates.stream().map(Interop::<Expression>seq).toList()),
+            Interop.seq(functions.stream().map(Expression::prettyName).toList()),
+            Interop.seq(blocks),
+            common);
+  }
+
+  /** What the functions return, or the buffer itself if it is to be merged further up. */
+  List<ExprCode> results() {
+    List<? extends Expression> results =
+        aggregate.isPartial()
+            ? columns
+            : functions.stream().map(DeclarativeAggregate::evaluateExpression).toList();
+    return Generated.over(ctx, results, columns, fields);
+  }
+
+  /**
+   * Stock's buffer is an {@code UnsafeRow}, which stores a large decimal that has outgrown its
+   * precision as NULL. That is how {@code sum} and {@code avg} learn of an overflow.
+   */
+  private static Expression asStored(Expression update) {
+    return update.dataType() instanceof DecimalType type
+            && type.precision() > Decimal.MAX_LONG_DIGITS()
+        ? new CheckOverflow(update, type, true)
+        : update;
+  }
+}

@@ -1,0 +1,85 @@
+package org.apache.spark.sql.execution.bucketing.operator;
+
+import static java.util.stream.Collectors.joining;
+
+import java.util.Collections;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.apache.spark.sql.catalyst.bucketing.Interop;
+import org.apache.spark.sql.catalyst.bucketing.Template;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.codegen.CodeGenerator;
+import org.apache.spark.sql.catalyst.expressions.codegen.CodegenContext;
+import org.apache.spark.sql.catalyst.expressions.codegen.ExprCode;
+import org.apache.spark.sql.catalyst.expressions.codegen.ExprValue;
+import org.apache.spark.sql.catalyst.expressions.codegen.FalseLiteral$;
+import org.apache.spark.sql.catalyst.expressions.codegen.JavaCode;
+import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.bucketing.shim.Plans;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.vectorized.ColumnVector;
+
+/** Fields of a generated class that hold the vectors of a plan's current batch. */
+final class VectorFields {
+  private final CodegenContext ctx;
+  private final List<Attribute> columns;
+  private final List<String> classes;
+  private final List<String> fields;
+
+  VectorFields(CodegenContext ctx, SparkPlan plan) {
+    this.ctx = ctx;
+    this.columns = Plans.output(plan);
+    this.classes =
+        Interop.optional(plan.vectorTypes())
+            .map(Interop::list)
+            .orElseGet(() -> Collections.nCopies(columns.size(), ColumnVector.class.getName()));
+    this.fields = classes.stream().map(type -> Generated.field(ctx, type, "vector")).toList();
+  }
+
+  /** Points the fields at the batch in this variable. */
+  String load(String batch) {
+    return IntStream.range(0, fields.size())
+        .mapToObj(
+            i ->
+                Template.of("${field} = (${type}) ${batch}.column(${index});\n")
+                    .set("field", fields.get(i))
+                    .set("type", classes.get(i))
+                    .set("batch", batch)
+                    .set("index", i)
+                    .render())
+        .collect(joining());
+  }
+
+  /** New variables for the columns of one row, each of which is read where it is first used. */
+  List<ExprCode> row(String index) {
+    return IntStream.range(0, fields.size())
+        .mapToObj(i -> read(fields.get(i), columns.get(i), index))
+        .toList();
+  }
+
+  private ExprCode read(String vector, Attribute column, String index) {
+    DataType type = column.dataType();
+    ExprValue value = JavaCode.variable(ctx.freshName("value"), type);
+    ExprValue isNull =
+        column.nullable()
+            ? JavaCode.isNullVariable(ctx.freshName("isNull"))
+            : FalseLiteral$.MODULE$;
+    String code =
+        Template.of(
+                column.nullable()
+                    ? """
+                    boolean ${isNull} = ${vector}.isNullAt(${index});
+                    ${type} ${value} = ${isNull} ? ${default} : ${get};
+                    """
+                    : "${type} ${value} = ${get};")
+            .set("isNull", isNull)
+            .set("vector", vector)
+            .set("index", index)
+            .set("type", CodeGenerator.javaType(type))
+            .set("value", value)
+            .set("default", CodeGenerator.defaultValue(type, false))
+            .set("get", CodeGenerator.getValueFromVector(vector, type, index))
+            .render();
+    return new ExprCode(Plans.block(code), isNull, value);
+  }
+}
