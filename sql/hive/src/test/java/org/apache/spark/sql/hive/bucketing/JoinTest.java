@@ -3,6 +3,12 @@ package org.apache.spark.sql.hive.bucketing;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
+import java.util.stream.Stream;
+import org.apache.spark.SparkConf;
+import org.apache.spark.SparkEnv;
+import org.apache.spark.sql.api.java.UDF0;
+import org.apache.spark.sql.functions;
+import org.apache.spark.sql.types.DataTypes;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -11,6 +17,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class JoinTest {
   private static final Warehouse DB = new Warehouse();
+  private static final String FORCE_SPILL = "spark.shuffle.spill.numElementsForceSpillThreshold";
   private static final List<String> JOINS =
       List.of(
           "SELECT * FROM %s a JOIN %s b ON %s",
@@ -191,33 +198,83 @@ class JoinTest {
 
   @Test
   void fusedOperatorsFallBackWhereCodeIsTooLong() {
+    String sql =
+        "SELECT a.k, sum(b.v) FILTER (WHERE a.loc = 1), max(calledByStock()) FROM b3 a LEFT JOIN b6 b ON a.k = b.k GROUP BY 1";
+
+    UDF0<Boolean> calledByStock =
+        () ->
+            Stream.of(Thread.currentThread().getStackTrace())
+                .anyMatch(frame -> frame.getClassName().endsWith("SortBasedAggregationIterator"));
+    DB.spark.udf().register("calledByStock", functions.udf(calledByStock, DataTypes.BooleanType));
+    Outcome generated = DB.run(sql).inPlace().shows("FusedSortAggregate", "FusedSortMergeJoin");
+    assertThat(generated.rows()).isNotEmpty().noneMatch(row -> row.getBoolean(2));
     DB.with(
         "spark.sql.codegen.hugeMethodLimit",
         1,
-        () ->
-            DB.query(
-                    "SELECT a.k, sum(b.v) FILTER (WHERE a.loc = 1) FROM b3 a LEFT JOIN b6 b ON a.k = b.k GROUP BY 1")
-                .inPlace());
+        () -> {
+          assertThat(DB.run(sql).rows()).isNotEmpty().allMatch(row -> row.getBoolean(2));
+          DB.query(sql.replace("calledByStock()", "b.v"))
+              .inPlace()
+              .shows("FusedSortAggregate", "FusedSortMergeJoin");
+        });
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aPartialSortSpillsLongRuns(boolean batches) {
+    DB.both(
+        "CREATE TABLE IF NOT EXISTS runs CLUSTERED BY (k) SORTED BY (k) INTO 3 BUCKETS STORED AS PARQUET AS SELECT id % 2 AS k, id * 7 % 50021 AS v FROM range(50000)");
+    String join =
+        "SELECT count(*), sum(a.v * b.v) FROM runs a JOIN runs b ON a.k = b.k AND a.v = b.v";
+    SparkConf conf = SparkEnv.get().conf();
+    DB.with(
+        "spark.sql.codegen.wholeStage",
+        batches,
+        () -> {
+          assertThat(DB.query(join).shuffles(1).sorts(0).spilledBytes()).isZero();
+          conf.set(FORCE_SPILL, "10000");
+          try {
+            assertThat(DB.run(join).sorts(0).spilledBytes()).isPositive();
+            DB.query(join);
+          } finally {
+            conf.remove(FORCE_SPILL);
+          }
+        });
   }
 
   @Test
-  void longRunsOfOneKeySpill() {
+  void aHashJoinOfFewLargeBucketsMerges() {
+    DB.query(
+            "SELECT /*+ SHUFFLE_HASH(b) */ a.k FROM large a JOIN large b ON a.k = b.k AND a.pad >= b.pad WHERE a.k < 9")
+        .inPlace()
+        .shows("ShuffledHashJoin");
     DB.both(
-        "CREATE TABLE runs CLUSTERED BY (k) SORTED BY (k) INTO 3 BUCKETS STORED AS PARQUET AS SELECT id % 2 AS k, id * 7 % 50021 AS v FROM range(50000)");
-    String join =
-        "SELECT count(*), sum(a.v * b.v) FROM runs a JOIN runs b ON a.k = b.k AND a.v = b.v";
-    DB.query(join).shuffles(1).sorts(0);
-    DB.with("spark.sql.codegen.wholeStage", false, () -> DB.query(join).shuffles(1).sorts(0));
+        "CREATE TABLE larger CLUSTERED BY (k) SORTED BY (k) INTO 1 BUCKETS STORED AS PARQUET AS SELECT *, sha2(pad, 512) AS more FROM large");
+    DB.query(
+            "SELECT /*+ SHUFFLE_HASH(b) */ a.k FROM larger a JOIN larger b ON a.k = b.k WHERE a.k < 9")
+        .inPlace()
+        .shows("FusedSortMergeJoin");
+  }
+
+  @Test
+  void aChainOfJoinsOnEarlierKeysRunsInOneStage() {
+    StringBuilder sql = new StringBuilder("SELECT t0.k FROM large t0 JOIN large t1 ON t0.k = t1.k");
+    for (int i = 2; i < 30; i++) {
+      sql.append(
+          " JOIN large t%d ON t%1$d.k = t%d.k AND t%1$d.k = t%d.k".formatted(i, i - 1, i - 2));
+    }
     DB.with(
-        "spark.sql.sortMergeJoinExec.buffer.in.memory.threshold",
-        10,
-        () ->
-            DB.with(
-                "spark.sql.sortMergeJoinExec.buffer.spill.threshold",
-                5000,
-                () ->
-                    DB.query("SELECT count(*), sum(b.v) FROM b6 a LEFT JOIN runs b ON a.k = b.k")
-                        .sorts(0)));
+        "spark.sql.constraintPropagation.enabled",
+        false,
+        () -> assertThat(DB.run(sql + " WHERE t0.k < 5").shuffles(0).rows()).hasSize(5));
+  }
+
+  @Test
+  void fewRowsInManyBucketsRunInFewTasks() {
+    DB.both(
+        "CREATE TABLE sparse USING parquet CLUSTERED BY (k) SORTED BY (k) INTO 100000 BUCKETS AS SELECT id AS k FROM range(12)");
+    assertThat(DB.query("SELECT k, count(*) FROM sparse GROUP BY k").inPlace().tasks())
+        .isLessThan(12);
   }
 
   @Test
@@ -234,8 +291,11 @@ class JoinTest {
                 .contains(
                     "BucketedScan orc",
                     "Buckets: hive1(k) into 3",
+                    "BucketsUsed: a setting asks for them",
                     "Alignment: 6 coalesced to 3",
                     "Order: k ASC, merged from up to 2 files"));
+    DB.query("SELECT * FROM b3 a RIGHT JOIN b6 b ON a.k = b.k")
+        .shows("buffers the left side, as the join type demands");
     DB.query("SELECT * FROM b6").shows("BucketsUnused: no operator above");
   }
 

@@ -22,7 +22,13 @@ import org.apache.spark.sql.SparkSession;
  * @param shuffledRows one number for each stage that wrote rows to a shuffle
  * @param tasks of the last stage, as is {@code readRows}
  */
-record Outcome(List<Row> rows, String plan, List<Long> shuffledRows, int tasks, long readRows) {
+record Outcome(
+    List<Row> rows,
+    String plan,
+    List<Long> shuffledRows,
+    int tasks,
+    long readRows,
+    long spilledBytes) {
   private static final Pattern FULL_SORT = Pattern.compile("(?<![A-Za-z])Sort \\[");
 
   static Outcome of(SparkSession session, String sql) {
@@ -50,7 +56,8 @@ record Outcome(List<Row> rows, String plan, List<Long> shuffledRows, int tasks, 
               .filter(n -> n > 0)
               .toList(),
           last.map(StageInfo::numTasks).orElse(0),
-          last.map(s -> s.taskMetrics().inputMetrics().recordsRead()).orElse(0L));
+          last.map(s -> s.taskMetrics().inputMetrics().recordsRead()).orElse(0L),
+          stages.stream().mapToLong(s -> s.taskMetrics().diskBytesSpilled()).sum());
     } finally {
       context.removeSparkListener(listener);
     }

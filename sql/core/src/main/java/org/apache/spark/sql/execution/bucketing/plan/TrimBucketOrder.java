@@ -87,15 +87,13 @@ public final class TrimBucketOrder extends Rule<SparkPlan> {
 
   private static SparkPlan trimUnion(BucketUnionExec union, int needed) {
     int length = Math.min(needed, union.layout().order().size());
+    BucketUnionExec trimmed = union.withOrderPrefix(length, union.children());
     List<SparkPlan> branches = new ArrayList<>();
-    for (SparkPlan branch : Plans.children(union)) {
+    for (SparkPlan branch : Plans.children(length > 0 ? UnionSorts.share(trimmed) : trimmed)) {
       boolean sortedForUs = branch instanceof SortExec && branch.logicalLink().isEmpty();
       branches.add(trim(sortedForUs && length == 0 ? branch.children().head() : branch, length));
     }
-    return Plans.inPlaceOf(
-        union,
-        new BucketUnionExec(
-            union.layout().withOrderPrefix(length), union.count(), Interop.seq(branches), false));
+    return Plans.inPlaceOf(union, union.withOrderPrefix(length, Interop.seq(branches)));
   }
 
   private static SparkPlan trimSort(SortExec sort) {

@@ -100,6 +100,7 @@ final class BatchMerge extends AbstractIterator<ColumnarBatch> {
         return true;
       }
     }
+    batches[source] = null;
     merged.dropSource(source);
     return false;
   }

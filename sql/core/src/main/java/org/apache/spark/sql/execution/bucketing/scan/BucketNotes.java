@@ -42,7 +42,7 @@ public final class BucketNotes {
     SortedMap<String, String> notes = new TreeMap<>();
     if (scan instanceof BucketedScanExec ours) {
       addDecision(ours.decision(), notes);
-      ours.decision().whyNoOrder().ifPresent(reason -> notes.put("OrderUnused", reason));
+
       addRead(ours.read(), Plans.output(ours), notes);
     } else {
       Interop.optional(scan.getTagValue(DECISION)).ifPresent(made -> addDecision(made, notes));
@@ -56,6 +56,7 @@ public final class BucketNotes {
       notes.put("BucketsUnused", unbucketed.reason());
     } else if (decision instanceof ScanDecision.Bucketed bucketed) {
       notes.put("BucketsUsed", bucketed.reason());
+      bucketed.whyNoOrder().ifPresent(reason -> notes.put("OrderUnused", reason));
     }
   }
 

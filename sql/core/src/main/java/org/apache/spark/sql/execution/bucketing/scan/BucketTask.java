@@ -23,8 +23,8 @@ record BucketTask(int index, List<Input> inputs) implements Partition {
   record Input(PartitionedFile file, int bucket, BucketLayout label, boolean proven)
       implements Serializable {}
 
-  /** Deals the files that dynamic pruning has left to the tasks. */
-  static List<BucketTask> deal(BucketRead read, List<PartitionedFile> selected) {
+  /** Assigns the files that dynamic pruning has left to the tasks that read them. */
+  static List<BucketTask> assign(BucketRead read, List<PartitionedFile> selected) {
     List<BucketTask> tasks =
         IntStream.range(0, read.count())
             .mapToObj(i -> new BucketTask(i, new ArrayList<>()))

@@ -1,7 +1,5 @@
 package org.apache.spark.sql.execution.bucketing.scan;
 
-import static java.util.Objects.requireNonNull;
-
 import com.google.common.base.Suppliers;
 import com.google.common.collect.Iterators;
 import com.google.common.collect.Lists;
@@ -40,21 +38,23 @@ final class BucketedScanRDD<T> extends RDD<T> {
   private final RowsOrBatches<T> unit;
   private final RowLayout layout;
   private final int count;
-  private final UnreadRows unread;
+  private final SpillingReader.Terms<T> terms;
+  private final TaskFiles taskFiles;
   private final transient List<BucketTask> tasks;
 
   BucketedScanRDD(
       FileScanRDD reader,
-      RowsOrBatches<T> unit,
       RowLayout layout,
+      SpillingReader.Terms<T> terms,
       List<BucketTask> tasks,
-      UnreadRows unread) {
-    super(reader.sparkContext(), Interop.emptySeq(), ClassTag$.MODULE$.apply(unit.type()));
+      TaskFiles taskFiles) {
+    super(reader.sparkContext(), Interop.emptySeq(), ClassTag$.MODULE$.apply(terms.unit().type()));
     this.reader = reader;
-    this.unit = unit;
+    this.unit = terms.unit();
+    this.terms = terms;
     this.layout = layout;
     this.count = tasks.size();
-    this.unread = unread;
+    this.taskFiles = taskFiles;
     this.tasks = tasks;
   }
 
@@ -77,9 +77,9 @@ final class BucketedScanRDD<T> extends RDD<T> {
     Iterator<T> all =
         layout.order().isEmpty() || task.inputs().size() <= 1
             ? Iterators.concat(files)
-            : unit.merge(Lists.newArrayList(Iterators.transform(files, unit::detach)), layout);
+            : unit.merge(Lists.newArrayList(files), layout);
     if (!task.inputs().stream().allMatch(BucketTask.Input::proven)) {
-      unread.add(all);
+      taskFiles.checkRestOf(all);
     }
     return CollectionConverters.asScala(all);
   }
@@ -87,10 +87,12 @@ final class BucketedScanRDD<T> extends RDD<T> {
   private Iterator<T> open(
       BucketTask.Input input, BucketTask task, Supplier<RowChecker> checker, TaskContext context) {
     FilePartition file = new FilePartition(task.index(), new PartitionedFile[] {input.file()});
-    // A file scan's iterator holds batches under the name of rows when it is asked for batches.
-    Iterator<?> untyped = CollectionConverters.asJava(reader.compute(file, context));
-    Iterator<T> items =
-        Iterators.transform(untyped, item -> requireNonNull(unit.type().cast(item)));
+    FileItems<T> stock = new FileItems.Stock<>(unit.type(), reader.compute(file, context));
+    FileItems<T> items =
+        layout.order().isEmpty()
+            ? stock
+            : new SpillingReader<>(stock, input.file().length(), terms);
+    taskFiles.add(items);
     Optional<Predicate<InternalRow>> keep = Optional.empty();
     if (!input.proven()) {
       keep = Optional.of(check(input, checker.get()));
@@ -100,10 +102,13 @@ final class BucketedScanRDD<T> extends RDD<T> {
       Predicate<InternalRow> own = row -> bucketOf.applyAsInt(row) == task.index();
       keep = Optional.of(keep.map(checked -> checked.and(own)).orElse(own));
     }
-    return keep.map(test -> unit.filter(items, test, layout)).orElse(items);
+    return keep.map(test -> unit.filter(items, test, layout.schema())).orElse(items);
   }
 
-  /** The order of such a file is claimed only where a filter above drops NULLs, so they go here. */
+  /**
+   * Also drops the rows with NULL in a sort column, wherever the writer has put them. The scan
+   * claims the order of such a file only where the filter above drops them too.
+   */
   private static Predicate<InternalRow> check(BucketTask.Input input, RowChecker checker) {
     Function<InternalRow, Finding> check = checker.forFile(input.bucket(), input.label().count());
     return row -> {

@@ -96,7 +96,7 @@ final class BucketedScans {
     SQLMetric time = scan.longMetric("scanTime");
     boolean decodes = decodes(scan);
     StructType schema = scan.schema();
-    return aligned(new RowsOrBatches.Batches())
+    return aligned(new Batches())
         .toJavaRDD()
         .mapPartitions(
             batches ->
@@ -107,16 +107,12 @@ final class BucketedScans {
   RDD<InternalRow> rows() {
     JavaRDD<InternalRow> rows =
         readsBatches(scan)
-            ? aligned(new RowsOrBatches.Batches()).toJavaRDD().flatMap(ColumnarBatch::rowIterator)
-            : aligned(new RowsOrBatches.Rows()).toJavaRDD();
+            ? aligned(new Batches()).toJavaRDD().flatMap(ColumnarBatch::rowIterator)
+            : aligned(new Rows()).toJavaRDD();
     RowLayout layout = read.layout();
     if (!read.shuffled().isEmpty()) {
       rows =
-          new MergedRDD<>(
-                  List.of(rows.rdd(), shuffledRows()),
-                  new RowsOrBatches.Rows(),
-                  layout,
-                  read.count())
+          new MergedRDD<>(List.of(rows.rdd(), shuffledRows()), new Rows(), layout, read.count())
               .toJavaRDD();
     }
     SQLMetric counter = scan.longMetric("numOutputRows");
@@ -125,7 +121,7 @@ final class BucketedScans {
 
   private <T> RDD<T> aligned(RowsOrBatches<T> unit) {
     SparkSession session = (SparkSession) relation.sparkSession();
-    String batched = String.valueOf(unit instanceof RowsOrBatches.Batches);
+    String batched = String.valueOf(unit instanceof Batches);
     FileScanRDD reader =
         new FileScanRDD(
             session,
@@ -150,7 +146,11 @@ final class BucketedScans {
             relation.fileFormat().fileConstantMetadataExtractors(),
             new FileSourceOptions(relation.options()));
     return new BucketedScanRDD<>(
-        reader, unit, read.layout(), BucketTask.deal(read, files), scan.unread());
+        reader,
+        read.layout(),
+        new SpillingReader.Terms<>(unit, scan.schema(), ReaderSize.of(scan), read.limits()),
+        BucketTask.assign(read, files),
+        scan.taskFiles());
   }
 
   /**

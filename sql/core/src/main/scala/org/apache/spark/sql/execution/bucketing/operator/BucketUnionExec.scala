@@ -9,7 +9,7 @@ import org.apache.spark.sql.catalyst.expressions.{Attribute, SortOrder}
 import org.apache.spark.sql.catalyst.plans.physical.{Distribution, Partitioning}
 import org.apache.spark.sql.execution.{SparkPlan, UnionExec}
 import org.apache.spark.sql.execution.bucketing.catalog.RowLayout
-import org.apache.spark.sql.execution.bucketing.scan.{RowsOrBatches, MergedRDD}
+import org.apache.spark.sql.execution.bucketing.scan.{Batches, MergedRDD, Rows}
 import org.apache.spark.sql.vectorized.ColumnarBatch
 
 /**
@@ -26,6 +26,9 @@ case class BucketUnionExec(
 
   override def onBatches(branches: Seq[SparkPlan]): SparkPlan =
     copy(children = branches, batched = true)
+
+  def withOrderPrefix(length: Int, branches: Seq[SparkPlan]): BucketUnionExec =
+    copy(layout = layout.withOrderPrefix(length), children = branches)
 
   override def supportsColumnar: Boolean = batched
 
@@ -45,10 +48,10 @@ case class BucketUnionExec(
   override protected def stringArgs: Iterator[Any] = Iterator(outputPartitioning, outputOrdering)
 
   override protected def doExecute(): RDD[InternalRow] =
-    new MergedRDD(children.map(_.execute()).asJava, new RowsOrBatches.Rows, layout, count)
+    new MergedRDD(children.map(_.execute()).asJava, new Rows, layout, count)
 
   override protected def doExecuteColumnar(): RDD[ColumnarBatch] =
-    new MergedRDD(children.map(_.executeColumnar()).asJava, new RowsOrBatches.Batches, layout, count)
+    new MergedRDD(children.map(_.executeColumnar()).asJava, new Batches, layout, count)
 
   override protected def withNewChildrenInternal(branches: IndexedSeq[SparkPlan]): SparkPlan =
     copy(children = branches)

@@ -29,7 +29,7 @@ case class BucketedScanExec(
     @transient decision: ScanDecision.Bucketed)
     extends FileSourceScanLike {
 
-  private[scan] val unread: UnreadRows = new UnreadRows
+  private[scan] val taskFiles: TaskFiles = new TaskFiles
 
   override val nodeName: String =
     s"BucketedScan $relation ${tableIdentifier.fold("")(_.unquotedString)}"
@@ -59,7 +59,7 @@ case class BucketedScanExec(
   override protected def doExecute(): RDD[InternalRow] = scans.rows()
   override protected def doExecuteColumnar(): RDD[ColumnarBatch] = scans.batches()
   override def inputRDDs(): Seq[RDD[InternalRow]] = Seq(execute())
-  override protected[sql] def cleanupResources(): Unit = unread.check()
+  override protected[sql] def cleanupResources(): Unit = taskFiles.finish()
 
   def withRead(newRead: BucketRead, newDecision: ScanDecision.Bucketed): BucketedScanExec =
     copy(read = newRead, decision = newDecision)

@@ -1,0 +1,76 @@
+package org.apache.spark.sql.execution.bucketing.scan;
+
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.apache.spark.TaskContext;
+import org.apache.spark.memory.MemoryConsumer;
+import org.apache.spark.memory.MemoryMode;
+import org.apache.spark.memory.TaskMemoryManager;
+import org.apache.spark.util.TaskCompletionListener;
+
+/**
+ * The memory that a task's open file readers hold, taken from Spark's memory manager. Stock's scan
+ * has one reader open at a time. Scans that keep an order have all their files open side by side,
+ * and beside those of the scans that they are joined with.
+ */
+final class ReaderMemory extends MemoryConsumer {
+  private static final Map<Long, ReaderMemory> BY_TASK = new ConcurrentHashMap<>();
+
+  private long held;
+  private int readers;
+
+  private ReaderMemory(TaskMemoryManager manager) {
+    super(manager, MemoryMode.ON_HEAP);
+  }
+
+  /** The one instance that all the scans of a task share. */
+  static ReaderMemory of(TaskContext task) {
+    return BY_TASK.computeIfAbsent(
+        task.taskAttemptId(),
+        id -> {
+          ReaderMemory memory = new ReaderMemory(task.taskMemoryManager());
+          task.addTaskCompletionListener((TaskCompletionListener) ended -> BY_TASK.remove(id));
+          task.addTaskCompletionListener((TaskCompletionListener) ended -> memory.keepAtMost(0));
+          return memory;
+        });
+  }
+
+  /** A reader's batch is in use while another operator asks, so nothing can be freed then. */
+  @Override
+  public long spill(long size, MemoryConsumer trigger) {
+    return 0;
+  }
+
+  /**
+   * Lets a reader go from one size to a greater, where 0 stands for not being open. A reader that
+   * is alone is never refused, since spilling its file would take the same memory.
+   */
+  synchronized boolean grow(long from, long to, ReaderLimits limits) {
+    int others = readers - (from > 0 ? 1 : 0);
+    long total = held - from + to;
+    if (others > 0 && (others >= limits.files() || total > limits.bytes())) {
+      return false;
+    }
+    long missing = Math.min(total, limits.bytes()) - getUsed();
+    if (missing > 0 && acquireMemory(missing) < missing && others > 0) {
+      keepAtMost(held);
+      return false;
+    }
+    held = total;
+    readers = others + 1;
+    return true;
+  }
+
+  /** Says that a reader of this size has been closed. */
+  synchronized void release(long bytes) {
+    held -= bytes;
+    readers--;
+    keepAtMost(held);
+  }
+
+  private synchronized void keepAtMost(long bytes) {
+    if (getUsed() > bytes) {
+      freeMemory(getUsed() - bytes);
+    }
+  }
+}
