@@ -8,10 +8,10 @@ import java.util.TreeSet;
 import java.util.stream.Stream;
 
 /** The list of Spark's tests that must fail, by suite. */
-record ExpectedFailures(Map<String, Set<String>> bySuite) {
+public record ExpectedFailures(Map<String, Set<String>> bySuite) {
   private static final String SEPARATOR = " | ";
 
-  static ExpectedFailures parse(List<String> lines, List<String> knownSuites) {
+  public static ExpectedFailures parse(List<String> lines, List<String> knownSuites) {
     Map<String, Set<String>> bySuite = new HashMap<>();
     for (String line : lines) {
       // A test's name may itself hold the separator.
@@ -22,7 +22,7 @@ record ExpectedFailures(Map<String, Set<String>> bySuite) {
       }
       String suite = line.substring(0, first);
       if (!knownSuites.contains(suite)) {
-        throw new IllegalArgumentException("Not in suites.txt: " + suite);
+        throw new IllegalArgumentException("Not among those that run: " + suite);
       }
       bySuite
           .computeIfAbsent(suite, name -> new TreeSet<>())
@@ -32,7 +32,7 @@ record ExpectedFailures(Map<String, Set<String>> bySuite) {
   }
 
   /** Says how the tests that failed differ from the list. */
-  List<String> surprises(String suite, Set<String> failed) {
+  public List<String> surprises(String suite, Set<String> failed) {
     Set<String> listed = bySuite.getOrDefault(suite, Set.of());
     return Stream.concat(
             failed.stream()

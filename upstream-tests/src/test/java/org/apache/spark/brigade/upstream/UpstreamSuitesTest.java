@@ -3,7 +3,6 @@ package org.apache.spark.brigade.upstream;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
-import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.ExecutorService;
@@ -26,8 +25,9 @@ class UpstreamSuitesTest {
 
   @TestFactory
   List<DynamicTest> onlyTheListedTestsFail() throws IOException {
-    List<String> known = entries("suites.txt");
-    ExpectedFailures expected = ExpectedFailures.parse(entries("expected-failures.txt"), known);
+    List<String> known = ListFile.entries("suites.txt");
+    ExpectedFailures expected =
+        ExpectedFailures.parse(ListFile.entries("expected-failures.txt"), known);
     String named = System.getProperty("suites", "");
     List<DynamicTest> checks = new ArrayList<>();
     for (String suite : named.isEmpty() ? known : List.of(named.split(","))) {
@@ -44,11 +44,5 @@ class UpstreamSuitesTest {
     assertThat(surprises)
         .withFailMessage("See %s%n%s", run.log(), String.join("\n", surprises))
         .isEmpty();
-  }
-
-  private static List<String> entries(String file) throws IOException {
-    return Files.readAllLines(SuiteRun.ROOT.resolve("upstream-tests").resolve(file)).stream()
-        .filter(line -> !line.isBlank() && !line.startsWith("#"))
-        .toList();
   }
 }
