@@ -9,7 +9,7 @@
   </parent>
 
   <artifactId>brigade-upstream-tests</artifactId>
-  <description>Runs Spark's own published suites against the distribution</description>
+  <description>Runs Spark's own published suites and queries against the distribution</description>
 
   <!-- What the suites need beside the distribution's jars. -->
   <dependencies>
@@ -66,6 +66,18 @@
       </exclusions>
     </dependency>
     <dependency>
+      <groupId>io.trino.tpcds</groupId>
+      <artifactId>tpcds</artifactId>
+      <version>1.4</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>com.google.guava</groupId>
+          <artifactId>guava</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
       <groupId>org.scalatest</groupId>
       <artifactId>scalatest_2.13</artifactId>
       <version>3.2.19</version>
@@ -83,6 +95,13 @@
       <version>3.2.19.0</version>
       <scope>test</scope>
     </dependency>
+    <!-- Only to compile against: Surefire leaves it out, and the distribution stands in for it. -->
+    <dependency>
+      <groupId>org.apache.spark</groupId>
+      <artifactId>spark-sql_2.13</artifactId>
+      <version>${spark.version}</version>
+      <scope>provided</scope>
+    </dependency>
   </dependencies>
 
   <build>
@@ -90,6 +109,7 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
+          <classpathDependencyScopeExclude>compile</classpathDependencyScopeExclude>
           <systemPropertyVariables>
             <brigade.root>${brigade.root}</brigade.root>
           </systemPropertyVariables>
