@@ -87,6 +87,7 @@ class ConcurrentWriteTest {
     create();
     whileStaged("INSERT OVERWRITE " + t + " VALUES (1)", "INSERT INTO " + t + " VALUES (2)");
     assertThat(keys()).containsExactly(1L);
+    DB.assertLabelsTrue(t);
   }
 
   @Test
@@ -105,6 +106,7 @@ class ConcurrentWriteTest {
     whileStaged("REBUCKET TABLE " + t, "INSERT INTO " + t + " VALUES (2)");
     assertThat(keys()).containsExactly(2L, 7L, 8L);
     assertThat(DB.run("REBUCKET TABLE " + t).column("published")).containsExactly(true);
+    DB.assertLabelsTrue(t);
     assertThat(keys()).containsExactly(2L, 7L, 8L);
   }
 
@@ -167,10 +169,11 @@ class ConcurrentWriteTest {
           }
         };
     DB.spark.sql(statement);
+    assertThat(TestFileSystem.hook).as("the others ran").isSameAs(TestFileSystem.NO_HOOK);
   }
 
   private List<Object> keys() {
-    DB.assertLabelsTrue(t);
+    DB.assertNoLabelFalse(t);
     return DB.run("SELECT k FROM " + t + " ORDER BY k").column("k");
   }
 }

@@ -98,7 +98,8 @@ class TableOverwriteTest {
     String tooLongAName = "SELECT k, v AS %s FROM src".formatted("v".repeat(1000));
     assertThatThrownBy(
             () -> overwrite(tooLongAName, "hive textfile").bucketBy(2, "k").saveAsTable(t))
-        .isInstanceOf(AnalysisException.class);
+        .isInstanceOf(AnalysisException.class)
+        .hasStackTraceContaining("MetaException");
     DB.query("TABLE " + t);
   }
 
@@ -184,7 +185,7 @@ class TableOverwriteTest {
   private static void killAtNextCreate(ExternalCatalogEventListener killer, Runnable save) {
     DB.spark.sharedState().externalCatalog().addListener(killer);
     try {
-      assertThatThrownBy(save::run).isNotNull();
+      assertThatThrownBy(save::run).hasStackTraceContaining("LinkageError: Killed");
     } finally {
       DB.spark.sharedState().externalCatalog().removeListener(killer);
     }

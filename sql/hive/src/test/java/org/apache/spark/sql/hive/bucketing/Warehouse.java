@@ -104,14 +104,25 @@ final class Warehouse {
     return failure.getMessage();
   }
 
-  /** Asserts that no label of the table is false. */
+  /** Asserts that the table has directories, and that each has a label and it is true. */
   void assertLabelsTrue(String table) {
+    Outcome check = checkLabels(table);
+    assertThat(check.column("layout")).as("%s", check.rows()).isNotEmpty().doesNotContainNull();
+  }
+
+  /** The weaker assertion, for where a directory may rightly have no label. */
+  void assertNoLabelFalse(String table) {
+    checkLabels(table);
+  }
+
+  private Outcome checkLabels(String table) {
     Outcome check = run("CHECK BUCKETS " + table);
     assertThat(check.column("valid")).as("%s", check.rows()).doesNotContain(false);
     if (table(table).bucketSpec().isDefined()) {
       String published = TableLayouts.published(table(table)).orElseThrow().toString();
       assertThat(check.column("layout")).allMatch(published::equals);
     }
+    return check;
   }
 
   CatalogTable table(String name) {

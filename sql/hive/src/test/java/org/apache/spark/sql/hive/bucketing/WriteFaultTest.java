@@ -95,8 +95,9 @@ class WriteFaultTest {
           failure == null
               || String.valueOf(failure.getMessage()).contains("BUCKET_PUBLISH_INCOMPLETE");
       String context = "step %d, lasting %s: %s".formatted(step, lasts, failure);
-      DB.assertLabelsTrue(table);
+      DB.assertNoLabelFalse(table);
       if (!committed) {
+        assertThat(failure).as(context).hasStackTraceContaining("Injected at");
         assertThat(rows(table)).as(context).isEqualTo(before);
       }
       boolean replaced = committed && verb.equals("saveAsTable");
