@@ -63,7 +63,7 @@ record Outcome(
     }
   }
 
-  private static void drain(SparkContext context) {
+  static void drain(SparkContext context) {
     try {
       context.listenerBus().waitUntilEmpty();
     } catch (TimeoutException e) {

@@ -1,122 +1,234 @@
 package org.apache.spark.sql.hive.bucketing;
 
+import static java.util.stream.Collectors.joining;
+
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Random;
 import java.util.TreeMap;
 import org.apache.spark.sql.execution.bucketing.catalog.TableLayouts;
 
-/** Makes tables {@code (k, j, v, d)} of random layouts, contents and histories. */
+/** Makes the tables of one seed, with random formats, layouts, contents and histories. */
 final class RandomTables {
-  private static final List<Integer> COUNTS = List.of(1, 2, 2, 3, 4, 4, 6, 8, 12);
-  private static final Map<String, String> KEYS =
-      new TreeMap<>(
-          Map.of(
-              "INT", "int(%s)",
-              "BIGINT", "(%s) * 4294967311",
-              "SMALLINT", "smallint(%s)",
-              "STRING", "concat(repeat('é', pmod(%1$s, 7)), %1$s)",
-              "VARCHAR(20)", "concat(repeat('é', pmod(%1$s, 7)), %1$s)",
-              "DATE", "date_from_unix_date(int(%s))",
-              "TIMESTAMP", "timestamp_millis((%s) * 1500)",
-              "DECIMAL(20,2)", "(%s) / 4",
-              "BINARY", "binary(string(%s))"));
+  /** The tables whose files we write. */
+  static final List<String> OWN = List.of("t0", "t1", "t2", "t3");
+
+  private static final List<Integer> COUNTS = List.of(1, 2, 2, 2, 3, 4, 4, 4, 6, 8);
+  private static final int SPARK_HASH = 0;
+
+  final RandomKey key;
+  final List<Payload> payloads;
+
+  /** In the first table every key occurs an even number of times. */
+  final List<RandomTable> all = new ArrayList<>();
+
+  /** What was done, for the report of a failure. */
+  final List<String> history = new ArrayList<>();
+
+  /** Settings without which stock Spark's own answer would depend on how rows lie in files. */
+  final Map<String, String> requiredSettings = new TreeMap<>();
 
   private final Warehouse db;
-  private final Random random;
-  private final String keyType;
+  private final Dice dice;
+
+  /** Most tables share a hash, so that most joins could use their buckets. 1 and 2 are Hive's. */
   private final int usualHash;
-  private int rows;
 
-  RandomTables(Warehouse db, Random random) {
+  /** No two rows of any table share an id. The fixtures have the ids below this one. */
+  private int nextId = 1000;
+
+  RandomTables(Warehouse db, int seed) {
     this.db = db;
-    this.random = random;
-    this.keyType = pick(List.copyOf(KEYS.keySet()));
-    this.usualHash = random.nextInt(3);
-  }
-
-  <T> T pick(List<T> choices) {
-    return choices.get(random.nextInt(choices.size()));
-  }
-
-  String keyLiteral() {
-    return "CAST(" + KEYS.get(keyType).formatted(random.nextInt(-3, 12)) + " AS " + keyType + ")";
-  }
-
-  /** Most tables share a hash, so that most joins could use their buckets. */
-  void create(String name) {
-    int hash = random.nextInt(8) == 0 ? random.nextInt(3) : usualHash;
-    boolean partitioned = random.nextBoolean();
-    String format =
-        pick(
-            hash == 0 || keyType.equals("BINARY")
-                ? List.of("PARQUET", "ORC")
-                : List.of("PARQUET", "ORC", "TEXTFILE"));
-    String type = keyType.equals("STRING") && random.nextInt(4) == 0 ? "VARCHAR(20)" : keyType;
-    db.both(
-        "CREATE TABLE %s (k %s, j INT, v BIGINT, d INT) %s %s %s TBLPROPERTIES ('bucketing_version' = '%d')"
-            .formatted(
-                name,
-                type,
-                (hash == 0 ? "USING " : "STORED AS ") + format,
-                partitioned ? "PARTITIONED BY (d)" : "",
-                random.nextInt(7) == 0 ? "" : layout(),
-                Math.max(hash, 1)));
-    db.both("INSERT INTO " + name + select(true));
-    for (int steps = random.nextInt(4); steps > 0; steps--) {
-      change(name, partitioned);
+    dice = new Dice(seed, 0);
+    key = RandomKey.of(seed);
+    int hash = Math.floorMod(seed, 3);
+    // Version 1 buckets on a timestamp are never used.
+    usualHash = hash == 1 && key.type().equals("TIMESTAMP") ? 2 : hash;
+    payloads = hash == SPARK_HASH ? Payload.forNativeTables(seed) : Payload.forHiveTables(seed);
+    if (key.altered()) {
+      // A file's statistics may describe the values before they were altered.
+      requiredSettings.put("spark.sql.parquet.filterPushdown", "false");
+      requiredSettings.put("spark.sql.orc.filterPushdown", "false");
     }
-    db.assertLabelsTrue(name);
   }
 
-  private void change(String name, boolean partitioned) {
-    String partition =
-        partitioned && random.nextBoolean() ? " PARTITION (d = " + random.nextInt(4) + ")" : "";
-    switch (random.nextInt(6)) {
-      case 0, 1 -> db.both("INSERT INTO " + name + partition + select(partition.isEmpty()));
-      case 2 -> db.both("INSERT OVERWRITE " + name + partition + select(partition.isEmpty()));
-      case 3, 4 -> {
-        db.run("ALTER TABLE " + name + " " + (random.nextInt(6) == 0 ? "NOT CLUSTERED" : layout()));
-        db.both(
-            "INSERT "
-                + pick(List.of("INTO ", "OVERWRITE "))
-                + name
-                + partition
-                + select(partition.isEmpty()));
+  void create() {
+    for (String name : OWN) {
+      createOwn(name, all.size() > 1 && dice.oneIn(6) ? dice.below(3) : usualHash);
+    }
+    if (usualHash != SPARK_HASH) {
+      ForeignTables foreign = new ForeignTables(db, dice, history);
+      for (int i = 0; i < 2; i++) {
+        createForeign("foreign" + i, foreign);
+      }
+      FixtureTable.pick(key, usualHash, dice)
+          .ifPresent(fixture -> all.add(fixture.create(db, history)));
+    }
+  }
+
+  private void createOwn(String name, int hash) {
+    boolean first = all.isEmpty();
+    TableFormat format =
+        first && hash == SPARK_HASH
+            ? TableFormat.PARQUET
+            : format(hash == SPARK_HASH ? TableFormat.NATIVE : TableFormat.HIVE);
+    RandomTable table = new RandomTable(name, name, storedBy(format), false);
+    boolean partitioned = dice.oneIn(3);
+    String layout = first ? sortedByKey(dice.pick(COUNTS)) : dice.oneIn(10) ? "" : layout(table);
+    withSettings(
+        writerSettings(format),
+        () -> {
+          both(
+              definition(table, format, (partitioned ? "PARTITIONED BY (d) " : "") + layout, hash));
+          both("INSERT INTO " + name + rows(table, format, ""));
+          for (int steps = dice.below(3); steps > 0; steps--) {
+            change(table, format, partitioned);
+          }
+        });
+    if (hash != SPARK_HASH && dice.oneIn(4)) {
+      new ForeignTables(db, dice, history).giveHivesNames(name);
+    }
+    all.add(table);
+  }
+
+  private void createForeign(String name, ForeignTables foreign) {
+    TableFormat format = dice.pick(List.of(TableFormat.HIVE_PARQUET, TableFormat.HIVE_ORC));
+    RandomTable table = new RandomTable(name, name, storedBy(format), false);
+    int count = dice.pick(List.of(4, 4, 6, 8));
+    withSettings(
+        Map.of("spark.sql.parquet.writeLegacyFormat", "true"),
+        () -> {
+          both(definition(table, format, sortedByKey(count), usualHash));
+          String insert = "INSERT INTO " + name + rows(table, format, "");
+          history.add(insert + " -- only in the twin");
+          db.twin.sql(insert);
+          boolean hidesFault = foreign.copyFromTwin(name, format, usualHash, count, key);
+          all.add(new RandomTable(name, name, table.stored(), hidesFault));
+        });
+  }
+
+  private TableFormat format(List<TableFormat> formats) {
+    return dice.pick(formats.stream().filter(format -> format.stores(key.needs())).toList());
+  }
+
+  private List<Payload> storedBy(TableFormat format) {
+    return payloads.stream().filter(payload -> format.stores(payload.needs())).toList();
+  }
+
+  private String definition(RandomTable table, TableFormat format, String clauses, int hash) {
+    return "CREATE TABLE %s (k %s, j INT, v BIGINT%s, d INT) %s %s%s"
+        .formatted(
+            table.name(),
+            key.type(),
+            table.stored().stream().map(p -> ", " + p.name() + " " + p.type()).collect(joining()),
+            format.clause,
+            clauses,
+            hash == SPARK_HASH ? "" : " TBLPROPERTIES ('bucketing_version' = '" + hash + "')");
+  }
+
+  private Map<String, String> writerSettings(TableFormat format) {
+    Map<String, String> settings = new TreeMap<>();
+    if (TableFormat.HIVE.contains(format)) {
+      // Hive's Parquet reader knows only the legacy encoding of decimals.
+      settings.put("spark.sql.parquet.writeLegacyFormat", "true");
+      if (dice.oneIn(4)) {
+        settings.put("spark.sql.hive.convertMetastoreParquet", "false");
+        settings.put("spark.sql.hive.convertMetastoreOrc", "false");
+        return settings;
+      }
+    }
+    if (key.altered() && dice.oneIn(2)) {
+      settings.put("spark.sql.parquet.datetimeRebaseModeInWrite", "LEGACY");
+      if (key.type().equals("TIMESTAMP")) {
+        settings.put("spark.sql.parquet.outputTimestampType", "TIMESTAMP_MILLIS");
+        // Hive's reader fails on those.
+        requiredSettings.put("spark.sql.hive.convertMetastoreParquet", "true");
+      }
+    }
+    return settings;
+  }
+
+  private void change(RandomTable table, TableFormat format, boolean partitioned) {
+    String partition = partitioned && dice.oneIn(2) ? " PARTITION (d = " + dice.below(4) + ")" : "";
+    String target = table.name() + rows(table, format, partition);
+    switch (dice.below(7)) {
+      case 0, 1, 2 -> both("INSERT INTO " + target);
+      case 3 -> both("INSERT OVERWRITE " + target);
+      case 4, 5 -> {
+        ours(
+            "ALTER TABLE "
+                + table.name()
+                + " "
+                + (dice.oneIn(8) ? "NOT CLUSTERED" : layout(table)));
+        // An append in another layout leaves its directory unbucketed.
+        both("INSERT " + (partitioned && dice.oneIn(2) ? "INTO " : "OVERWRITE ") + target);
       }
       default -> {
-        if (TableLayouts.isBucketed(db.table(name))) {
-          db.run("REBUCKET TABLE " + name);
+        both("INSERT INTO " + target);
+        if (TableLayouts.isBucketed(db.table(table.name()))) {
+          ours("REBUCKET TABLE " + table.name());
         }
       }
     }
   }
 
-  private String layout() {
-    return "CLUSTERED BY (%s) %s INTO %d BUCKETS"
-        .formatted(
-            pick(List.of("k", "k", "k", "k", "k", "k", "k, j", "j, k", "j")),
-            pick(
-                List.of(
-                    "",
-                    "SORTED BY (k)",
-                    "SORTED BY (k)",
-                    "SORTED BY (k)",
-                    "SORTED BY (k, j)",
-                    "SORTED BY (j, k)",
-                    "SORTED BY (v)")),
-            pick(COUNTS));
+  private static String sortedByKey(int count) {
+    return "CLUSTERED BY (k) SORTED BY (k) INTO " + count + " BUCKETS";
   }
 
-  /** Few keys leave buckets empty; a hot key skews one. No two rows of any table share a v. */
-  private String select(boolean withDay) {
-    int first = rows;
-    rows += pick(List.of(3, 20, 40, 60));
-    String key =
-        "if(id %% %d = 0, 5, pmod(hash(id), %d) - 3)"
-            .formatted(pick(List.of(3, 1000)), pick(List.of(4, 15, 40)));
-    return " SELECT if(hash(id, 1) %% 9 = 0, NULL, %s), nullif(pmod(hash(id, 2), 4), 3), id%s FROM range(%d, %d, 1, 2)"
+  private String layout(RandomTable table) {
+    List<String> orders =
+        new ArrayList<>(List.of("k", "k", "k", "k", "k", "k", "k, j", "k, j", "j, k", "v"));
+    table.stored().stream()
+        .filter(payload -> payload.needs() == TableFormat.Types.FLAT)
+        .limit(2)
+        .forEach(payload -> orders.add("k, " + payload.name() + ", j"));
+    return "CLUSTERED BY (%s) %s INTO %d BUCKETS"
         .formatted(
-            KEYS.get(keyType).formatted(key), withDay ? ", pmod(hash(id, 3), 3)" : "", first, rows);
+            dice.oneIn(6) ? dice.pick("k, j", "j, k", "j") : "k",
+            dice.oneIn(10) ? "" : "SORTED BY (" + dice.pick(orders) + ")",
+            dice.pick(COUNTS));
+  }
+
+  /** Few keys leave buckets empty; a hot key makes a long run, here or on a join's other side. */
+  private String rows(RandomTable table, TableFormat format, String partition) {
+    int first = nextId;
+    nextId += dice.pick(List.of(4, 30, 50, 80, 80));
+    String row = all.isEmpty() ? "id div 2" : "id";
+    String number =
+        "if(%1$s %% %2$d = 0, %3$d, pmod(hash(%1$s), %4$d) - 3)"
+            .formatted(
+                row,
+                dice.pick(List.of(3, 1000)),
+                RandomKey.POPULAR + dice.below(2),
+                dice.pick(List.of(6, 15, 40, 40)));
+    return "%s SELECT if(hash(%s, 1) %% 9 = 0, NULL, %s), nullif(pmod(hash(id, 2), 4), 3), id%s%s FROM (SELECT id, %s AS n FROM range(%d, %d, 1, 1))"
+        .formatted(
+            partition,
+            row,
+            key.value("n"),
+            table.stored().stream()
+                .map(payload -> ", " + payload.value("id", format))
+                .collect(joining()),
+            partition.isEmpty() ? ", pmod(hash(" + row + ", 3), 2)" : "",
+            number,
+            first,
+            nextId);
+  }
+
+  private void withSettings(Map<String, String> settings, Runnable writes) {
+    settings.forEach((name, value) -> both("SET " + name + " = " + value));
+    writes.run();
+    settings.keySet().forEach(name -> both("RESET " + name));
+  }
+
+  private void both(String sql) {
+    history.add(sql);
+    db.both(sql);
+  }
+
+  private void ours(String sql) {
+    history.add(sql + " -- not in the twin");
+    db.run(sql);
   }
 }

@@ -13,12 +13,25 @@ final class Sessions {
   /** A new session on the one Spark of this JVM. Its tasks get a second attempt. */
   static synchronized SparkSession create() {
     if (shared == null) {
-      shared = start(scratch(), "memory:metastore", "local[2,2]");
+      shared =
+          builder(scratch(), "memory:metastore", "local[2,2]")
+              // Sessions then share their compiled code.
+              .config("spark.sql.artifact.isolation.enabled", false)
+              .config("spark.sql.codegen.cache.maxEntries", 2000)
+              // Buffers for tables of a few thousand rows.
+              .config("spark.buffer.pageSize", "256k")
+              .config("spark.unsafe.sorter.spill.read.ahead.enabled", false)
+              .config("spark.sql.codegen.aggregate.fastHashMap.capacityBit", 10)
+              .getOrCreate();
     }
     return shared.newSession();
   }
 
   static SparkSession start(Path folder, String derby, String master) {
+    return builder(folder, derby, master).getOrCreate();
+  }
+
+  private static SparkSession.Builder builder(Path folder, String derby, String master) {
     System.setProperty("derby.stream.error.file", folder.resolve("derby.log").toString());
     System.setProperty("derby.system.durability", "test");
     return SparkSession.builder()
@@ -37,8 +50,7 @@ final class Sessions {
         .config("spark.hadoop.hive.exec.dynamic.partition.mode", "nonstrict")
         .config("spark.hadoop.hive.exec.scratchdir", folder.resolve("scratch").toString())
         .config(
-            "spark.hadoop.javax.jdo.option.ConnectionURL", "jdbc:derby:" + derby + ";create=true")
-        .getOrCreate();
+            "spark.hadoop.javax.jdo.option.ConnectionURL", "jdbc:derby:" + derby + ";create=true");
   }
 
   static Path scratch() {

@@ -1,0 +1,123 @@
+package org.apache.spark.sql.hive.bucketing;
+
+import com.google.common.base.Throwables;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.apache.spark.sql.hive.bucketing.Oracle.Judgement;
+
+/**
+ * Runs random queries on random warehouses, and goes on after a failure. System properties say
+ * which:
+ *
+ * <ul>
+ *   <li>{@code brigade.random.seed}: the first warehouse's seed
+ *   <li>{@code brigade.random.warehouses}: how many, with consecutive seeds
+ *   <li>{@code brigade.random.queries}: how many on each
+ *   <li>{@code brigade.random.query}: only the query of this number, on the first warehouse
+ * </ul>
+ */
+final class RandomRun {
+  private static final int SEED = Integer.getInteger("brigade.random.seed", 1);
+  private static final int WAREHOUSES = Integer.getInteger("brigade.random.warehouses", 3);
+  private static final int QUERIES = Integer.getInteger("brigade.random.queries", 80);
+  private static final int ONLY_QUERY = Integer.getInteger("brigade.random.query", 0);
+
+  /** The shares of a smaller run are too much a matter of chance to have floors. */
+  private static final int LEAST_WAREHOUSES = 3;
+
+  private static final int LEAST_QUERIES = 200;
+
+  private final RandomTotals totals = new RandomTotals();
+  private final List<String> failures = new ArrayList<>();
+
+  private RandomRun() {}
+
+  /** For dev/run-random-queries. */
+  public static void main(String[] arguments) {
+    int status = 1;
+    try {
+      LongRunTuning.startSpark();
+      status = run().isEmpty() ? 0 : 1;
+    } catch (Throwable e) {
+      e.printStackTrace();
+    }
+    System.exit(status);
+  }
+
+  /** Prints each failure in full and then the totals, and returns a line for each failure. */
+  static List<String> run() {
+    RandomRun run = new RandomRun();
+    int warehouses = ONLY_QUERY > 0 ? 1 : WAREHOUSES;
+    IntStream.range(SEED, SEED + warehouses).forEach(run::runWarehouse);
+    if (warehouses >= LEAST_WAREHOUSES && warehouses * QUERIES >= LEAST_QUERIES) {
+      run.failures.addAll(run.totals.shortfalls());
+    }
+    run.totals.print();
+    run.failures.forEach(failure -> System.out.println("failure: " + failure));
+    return run.failures;
+  }
+
+  private void runWarehouse(int seed) {
+    Duration start = cpuTime();
+    Warehouse db = new Warehouse();
+    RandomTables tables = new RandomTables(db, seed);
+    Oracle oracle = new Oracle(db.twin);
+    Map<String, Map<String, Long>> rowsByKey = new HashMap<>();
+    try {
+      tables.create();
+      tables.all.forEach(table -> rowsByKey.put(table.name(), oracle.load(table)));
+    } catch (Exception e) {
+      fail(
+          "seed " + seed + ": its tables cannot be made",
+          tables,
+          Throwables.getStackTraceAsString(e));
+      return;
+    }
+    for (String table : RandomTables.OWN) {
+      try {
+        db.assertNoLabelFalse(table);
+      } catch (Exception | AssertionError e) {
+        fail("seed " + seed + ": " + table + " has a false label", tables, e.toString());
+      }
+    }
+    Duration ready = cpuTime();
+    try (SpillWatch spills = new SpillWatch(db.spark.sparkContext())) {
+      for (int number = Math.max(1, ONLY_QUERY);
+          number <= (ONLY_QUERY > 0 ? ONLY_QUERY : QUERIES);
+          number++) {
+        RandomQuery query = new RandomQueries(new Dice(seed, number), tables, rowsByKey).query();
+        Answer ours = spills.watch(number, () -> Answer.of(db.spark, query, query.settings()));
+        Judgement judgement = oracle.judge(query, ours);
+        totals.count(ours, judgement.verdict());
+        if (judgement.verdict().isWrong()) {
+          fail(
+              "-Dbrigade.random.seed=%d -Dbrigade.random.query=%d %s %s"
+                  .formatted(seed, number, judgement.verdict().description, ours.condition()),
+              tables,
+              new Mismatch(query, ours, judgement.twin().orElseThrow()).toString());
+        }
+      }
+      totals.countSpilled(spills.queriesThatSpilled());
+    }
+    System.out.printf(
+        "seed %d, key %s: %d s of CPU for the tables, %d s for the queries%n",
+        seed,
+        tables.key.type(),
+        ready.minus(start).toSeconds(),
+        cpuTime().minus(ready).toSeconds());
+  }
+
+  private static Duration cpuTime() {
+    return ProcessHandle.current().info().totalCpuDuration().orElse(Duration.ZERO);
+  }
+
+  private void fail(String headline, RandomTables tables, String details) {
+    failures.add(headline);
+    System.out.printf(
+        "%n==== %s%n%s;%n%s%n", headline, String.join(";\n", tables.history), details);
+  }
+}

@@ -1,0 +1,82 @@
+package org.apache.spark.sql.hive.bucketing;
+
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.spark.sql.hive.bucketing.Oracle.Verdict;
+
+/** Counts what random queries did, so that a run that tested little does not pass. */
+final class RandomTotals {
+  private static final String QUERIES = "queries";
+  private static final String WITH_ROWS = "had rows";
+  private static final String BUCKETED = "used a bucketed scan";
+  private static final String FUSED = "used a fused operator";
+  private static final String SPILLED = "spilled";
+  private static final List<String> OPERATORS =
+      List.of("FusedSortMergeJoin", "FusedSortAggregate", "PartialSort", "BucketUnion");
+
+  /** The least share of the queries, in percent. */
+  private static final Map<String, Integer> FLOORS =
+      Map.ofEntries(
+          Map.entry(Verdict.SAME_ROWS.description, 80),
+          Map.entry(Verdict.SAME_ERROR.description, 1),
+          Map.entry(WITH_ROWS, 65),
+          Map.entry(BUCKETED, 45),
+          Map.entry(FUSED, 25),
+          Map.entry(SPILLED, 3),
+          Map.entry("used FusedSortMergeJoin", 20),
+          Map.entry("used FusedSortAggregate", 5),
+          Map.entry("used PartialSort", 5),
+          Map.entry("used BucketUnion", 2));
+
+  private final Map<String, Integer> counts = new LinkedHashMap<>();
+
+  RandomTotals() {
+    List.of(QUERIES, WITH_ROWS, BUCKETED, FUSED).forEach(what -> add(what, 0));
+    OPERATORS.forEach(operator -> add("used " + operator, 0));
+    add(SPILLED, 0);
+    List.of(Verdict.values()).forEach(verdict -> add(verdict.description, 0));
+  }
+
+  void count(Answer ours, Verdict verdict) {
+    String operators = String.join(" ", ours.operators());
+    add(QUERIES, 1);
+    add(verdict.description, 1);
+    add(WITH_ROWS, ours.rows().isEmpty() ? 0 : 1);
+    add(BUCKETED, operators.contains("BucketedScan") ? 1 : 0);
+    add(FUSED, operators.contains("FusedSort") ? 1 : 0);
+    OPERATORS.forEach(operator -> add("used " + operator, operators.contains(operator) ? 1 : 0));
+    if (verdict == Verdict.SAME_ERROR) {
+      add(verdict.description + " with " + ours.condition(), 1);
+    }
+  }
+
+  void countSpilled(int queries) {
+    add(SPILLED, queries);
+  }
+
+  private void add(String what, int count) {
+    counts.merge(what, count, Integer::sum);
+  }
+
+  /** Describes each share that is below its floor. */
+  List<String> shortfalls() {
+    List<String> shortfalls = new ArrayList<>();
+    counts.forEach(
+        (what, count) -> {
+          int floor = FLOORS.getOrDefault(what, 0);
+          if (100L * count < (long) floor * counts.get(QUERIES)) {
+            shortfalls.add(
+                "only %d of %d queries %s, not %d%%"
+                    .formatted(count, counts.get(QUERIES), what, floor));
+          }
+        });
+    return shortfalls;
+  }
+
+  /** dev/run-random-queries adds these lines up. */
+  void print() {
+    counts.forEach((what, count) -> System.out.printf("total: %d %s%n", count, what));
+  }
+}
