@@ -23,6 +23,7 @@ import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.bucketing.operator.Buffering;
 import org.apache.spark.sql.execution.bucketing.operator.FusedSortMergeJoinExec;
 import org.apache.spark.sql.execution.bucketing.plan.AlignedJoins;
+import org.apache.spark.sql.execution.bucketing.scan.BucketedScanExec;
 import org.apache.spark.sql.execution.bucketing.shim.Plans;
 import org.apache.spark.sql.execution.joins.SortMergeJoinExec;
 import scala.collection.immutable.Seq;
@@ -70,6 +71,7 @@ record FuseMergeJoin(BatchInputs batches, Predicate<SparkPlan> generatesCode) im
 
   private static boolean mayFail(SparkPlan side, Seq<Expression> keys) {
     return keys.exists(FuseMergeJoin::mayFail)
+        || BucketedScanExec.checksFilesIn(side)
         || Plans.existsInStage(
             side,
             node ->

@@ -20,6 +20,7 @@ import org.apache.spark.sql.catalyst.plans.physical.ClusteredDistribution;
 import org.apache.spark.sql.catalyst.plans.physical.Distribution;
 import org.apache.spark.sql.catalyst.trees.TreeNodeTag;
 import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.bucketing.scan.BucketedScanExec;
 import org.apache.spark.sql.execution.bucketing.shim.Plans;
 import org.apache.spark.sql.execution.bucketing.shim.Trees;
 import org.apache.spark.sql.execution.joins.BaseJoinExec;
@@ -104,12 +105,15 @@ public final class AlignedJoins {
 
   /**
    * A hash table cannot spill. With fewer buckets than shuffle partitions it is larger than stock's
-   * would be, so unless it is sure to be small the join merges instead.
+   * would be, so unless it is sure to be small the join merges instead. It also does over files
+   * that have to be checked, which a hash join leaves unread where its table is empty.
    */
   private static boolean isSaferMerged(ShuffledHashJoinExec join, int count, Capacity capacity) {
     double buildBytes = PlanSizes.bytes(join.buildPlan()).orElse(Double.POSITIVE_INFINITY);
-    return count < join.conf().numShufflePartitions()
-        && buildBytes / count * HASH_TABLE_GROWTH > capacity.taskMemory()
+    boolean mayBeTooLarge =
+        count < join.conf().numShufflePartitions()
+            && buildBytes / count * HASH_TABLE_GROWTH > capacity.taskMemory();
+    return (mayBeTooLarge || BucketedScanExec.checksFilesIn(join.streamedPlan()))
         && RowOrdering.isOrderable(join.leftKeys())
         && !(join.joinType() instanceof LeftSingle$);
   }

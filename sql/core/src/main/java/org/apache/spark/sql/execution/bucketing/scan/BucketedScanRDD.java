@@ -91,7 +91,7 @@ final class BucketedScanRDD<T> extends RDD<T> {
     FileItems<T> items =
         layout.order().isEmpty()
             ? stock
-            : new SpillingReader<>(stock, input.file().length(), terms);
+            : new SpillingReader<>(stock, input.file().length(), terms, ReaderMemory.of(context));
     taskFiles.add(items);
     Optional<Predicate<InternalRow>> keep = Optional.empty();
     if (!input.proven()) {

@@ -1,5 +1,7 @@
 package org.apache.spark.sql.execution.bucketing.scan;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.spark.TaskContext;
@@ -28,10 +30,10 @@ final class ReaderMemory extends MemoryConsumer {
     return BY_TASK.computeIfAbsent(
         task.taskAttemptId(),
         id -> {
-          ReaderMemory memory = new ReaderMemory(task.taskMemoryManager());
-          task.addTaskCompletionListener((TaskCompletionListener) ended -> BY_TASK.remove(id));
-          task.addTaskCompletionListener((TaskCompletionListener) ended -> memory.keepAtMost(0));
-          return memory;
+          task.addTaskCompletionListener(
+              (TaskCompletionListener) ended -> requireNonNull(BY_TASK.remove(id)).keepAtMost(0));
+
+          return new ReaderMemory(task.taskMemoryManager());
         });
   }
 

@@ -7,7 +7,6 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.ToDoubleFunction;
-import org.apache.spark.TaskContext;
 import org.apache.spark.sql.execution.bucketing.spill.SpillFile;
 import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
@@ -25,6 +24,7 @@ final class SpillingReader<T> extends AbstractIterator<T> implements FileItems<T
   private final FileItems<T> file;
   private final long fileBytes;
   private final Terms<T> terms;
+  private final ReaderMemory memory;
   private @Nullable Open<T> open;
   private @Nullable SpillFile spill;
   private long reserved;
@@ -36,7 +36,8 @@ final class SpillingReader<T> extends AbstractIterator<T> implements FileItems<T
   /** Where the items come from, and what measures them unless they have been spilled. */
   private record Open<T>(Iterator<T> items, Optional<ToDoubleFunction<T>> meanRowBytes) {}
 
-  SpillingReader(FileItems<T> file, long fileBytes, Terms<T> terms) {
+  SpillingReader(FileItems<T> file, long fileBytes, Terms<T> terms, ReaderMemory memory) {
+    this.memory = memory;
     this.file = file;
     this.fileBytes = fileBytes;
     this.terms = terms;
@@ -68,7 +69,7 @@ final class SpillingReader<T> extends AbstractIterator<T> implements FileItems<T
       return true;
     }
     long wanted = reserved == 0 ? needed : (long) (needed * HEADROOM);
-    boolean granted = ReaderMemory.of(TaskContext.get()).grow(reserved, wanted, terms.limits);
+    boolean granted = memory.grow(reserved, wanted, terms.limits);
     reserved = granted ? wanted : reserved;
     return granted;
   }
@@ -85,7 +86,7 @@ final class SpillingReader<T> extends AbstractIterator<T> implements FileItems<T
 
   private void releaseMemory() {
     if (reserved > 0) {
-      ReaderMemory.of(TaskContext.get()).release(reserved);
+      memory.release(reserved);
       reserved = 0;
     }
   }

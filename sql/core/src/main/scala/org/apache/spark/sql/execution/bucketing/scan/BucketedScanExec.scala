@@ -7,7 +7,7 @@ import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.catalyst.plans.QueryPlan
 import org.apache.spark.sql.catalyst.plans.physical.Partitioning
 import org.apache.spark.sql.connector.read.streaming.SparkDataStream
-import org.apache.spark.sql.execution.FileSourceScanLike
+import org.apache.spark.sql.execution.{FileSourceScanLike, SparkPlan}
 import org.apache.spark.sql.execution.bucketing.shim.Plans
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation
 import org.apache.spark.sql.types.StructType
@@ -76,6 +76,17 @@ case class BucketedScanExec(
 }
 
 object BucketedScanExec {
+
+  /**
+   * Whether the plan's stage checks files as it reads them. It must then be read to its end even
+   * where no row can match, since a stray row might have matched in another task.
+   */
+  def checksFilesIn(plan: SparkPlan): Boolean = Plans.existsInStage(
+    plan,
+    {
+      case scan: BucketedScanExec => !scan.read.isProven
+      case _ => false
+    })
 
   /** Reads the files, columns and filters of one of stock's scans in buckets. */
   def of(
