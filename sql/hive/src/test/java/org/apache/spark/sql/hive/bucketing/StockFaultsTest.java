@@ -52,6 +52,12 @@ class StockFaultsTest {
   }
 
   @Test
+  void aCorrelatedLimitKeepsItsOrder() {
+    String least = "SELECT y FROM VALUES (2), (1), (3) u(y) WHERE x > 0 ORDER BY y LIMIT 1";
+    assertThat(rows(spark.sql("SELECT (" + least + ") FROM VALUES (1) t(x)"))).containsExactly("1");
+  }
+
+  @Test
   void fullJoinQueuesTheMatchesOfOneRowAtATime() {
     spark.conf().set("spark.sql.adaptive.enabled", false);
     String side = "(SELECT id div 1000 AS k, id FROM range(300))";
