@@ -60,6 +60,9 @@ final class RandomSettings {
               "spark.sql.sortMergeJoinExec.buffer.spill.threshold=8",
               "spark.sql.windowExec.buffer.in.memory.threshold=2",
               "spark.sql.windowExec.buffer.spill.threshold=8"),
+          // Leaves a task one or three open files, so that further readers are spilled.
+          new Change(10, "fs.file.connection.maximum=4"),
+          new Change(10, "fs.file.connection.maximum=12"),
           new Change(6, "spark.shuffle.spill.numElementsForceSpillThreshold=20"));
 
   private RandomSettings() {}

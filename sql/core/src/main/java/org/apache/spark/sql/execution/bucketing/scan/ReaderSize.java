@@ -24,6 +24,9 @@ public record ReaderSize(int columns, int rowBytes, int unreadRowBytes, long row
   private static final long PAGE_BYTES = 256L << 10;
   private static final int COMPRESSION_RATIO = 8;
 
+  /** A vector that is full is copied into one of twice the size. */
+  private static final int VECTOR_GROWTH = 3;
+
   public static ReaderSize of(FileSourceScanLike scan) {
     int read = scan.requiredSchema().defaultSize();
     return new ReaderSize(
@@ -39,14 +42,14 @@ public record ReaderSize(int columns, int rowBytes, int unreadRowBytes, long row
   }
 
   /**
-   * With batches of so many rows of this mean size. Vectors grow by doubling, and the columns read
-   * may compress worse than the others, so both count twice.
+   * With batches of so many rows of this mean size. The columns read may compress worse than the
+   * others, so their share of the row group counts twice.
    */
   long withRows(long fileBytes, double meanRowBytes, int batchRows) {
     double share = Math.min(1, 2 * meanRowBytes / Math.max(1, meanRowBytes + unreadRowBytes));
     return READER_BYTES
         + (long) (Math.min(fileBytes, rowGroupBytes) * share)
         + Math.min(PAGE_BYTES * columns, COMPRESSION_RATIO * fileBytes)
-        + (long) (2 * meanRowBytes * batchRows);
+        + (long) (VECTOR_GROWTH * meanRowBytes * batchRows);
   }
 }
