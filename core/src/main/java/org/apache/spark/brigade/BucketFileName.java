@@ -14,7 +14,8 @@ import java.util.regex.Pattern;
 public record BucketFileName(int bucket, String write) {
   private static final String UUID = "\\p{XDigit}{8}(?:-\\p{XDigit}{4}){3}-\\p{XDigit}{12}";
   private static final Pattern ANY_UUID = Pattern.compile(UUID);
-  private static final Pattern SPARK_JOB = Pattern.compile("-\\d{5,}-(" + UUID + ")");
+  private static final Pattern SPARK_JOB =
+      Pattern.compile("-\\d{5,}-(" + UUID + WriteId.MARK + ")");
   private static final Pattern SPARK = Pattern.compile("(.*)_(\\d{1,9})(?:\\..*)?");
   private static final Pattern OLD_TRINO = Pattern.compile("(.*)_bucket-(\\d{1,9})(?:[-_.].*)?");
   private static final Pattern HIVE = Pattern.compile("0*(\\d{1,9})_\\d+(.*)");
@@ -34,6 +35,14 @@ public record BucketFileName(int bucket, String write) {
       BucketLayout layout, int bucket, String writeId, String extension) {
     return String.format(
         Locale.ROOT, "%s%s%05d-%s%s", prefix(layout, bucket), EMPTY, bucket, writeId, extension);
+  }
+
+  /**
+   * A name that fits no layout, for a file that was written as a bucket and turned out to be none.
+   */
+  public static String unbucketed(String name, int number, String writeId) {
+    String extension = name.replaceFirst("^[^.]*(\\.c\\d+)?", "");
+    return String.format(Locale.ROOT, "part-%05d-%s-c000%s", number, writeId, extension);
   }
 
   public static boolean isPlaceholder(String name) {

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.Stream;
 
 /**
  * How the rows of one directory are spread over its files, and ordered in each. A table's layout
@@ -43,6 +44,11 @@ public record BucketLayout(BucketHash hash, List<Column> keys, int count, List<S
 
   public List<String> sortNames() {
     return order.stream().map(sort -> sort.column().name()).toList();
+  }
+
+  /** The keys, then those sort columns that are no keys. */
+  public List<String> columnNames() {
+    return Stream.concat(keyNames().stream(), sortNames().stream()).distinct().toList();
   }
 
   public BucketLayout withHash(BucketHash newHash) {

@@ -4,20 +4,39 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.time.ZoneId;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.UUID;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /**
- * The UUID in the name of every file of one write. Its first 48 bits are a digest of the layout, so
- * a name that keeps Spark's usual shape still proves how its file was written.
+ * The id in the name of every file of one write.
+ *
+ * @param uuid starts with a digest of the layout, so a name that keeps Spark's usual shape still
+ *     shows how its rows were hashed and sorted
+ * @param mark says why readers get those very values back. It is empty where the format never
+ *     alters their types, and in the files of release 0.1.0
  */
-public final class WriteId {
-  private static final int PROOF_LENGTH = "00000000-0000-8".length();
+public record WriteId(String uuid, String mark) {
+  static final String MARK = "(?:-x|-r\\p{XDigit}{16})?";
 
-  private WriteId() {}
+  private static final String EXACT = "-x";
+  private static final String READ_BACK = "-r";
+  private static final Pattern OWN =
+      Pattern.compile("([^-]{8}-[^-]{4}-8[^-]{3}-[^-]{4}-[^-]{12})(" + MARK + ")");
+  private static final int PROOF_LENGTH = "00000000-0000-8".length();
+  private static final int SEAL_LENGTH = 8;
 
   /** A new id for files in this layout, with timestamps hashed as wall clocks of this zone. */
-  public static String create(BucketLayout layout, ZoneId zone) {
-    return proof(layout, zone) + UUID.randomUUID().toString().substring(PROOF_LENGTH);
+  public static WriteId create(BucketLayout layout, ZoneId zone) {
+    return new WriteId(
+        proof(layout, zone) + UUID.randomUUID().toString().substring(PROOF_LENGTH), "");
+  }
+
+  /** Reads {@link BucketFileName#write}. Empty if another engine wrote the file. */
+  public static Optional<WriteId> parse(String write) {
+    Matcher own = OWN.matcher(write);
+    return own.matches() ? Optional.of(new WriteId(own.group(1), own.group(2))) : Optional.empty();
   }
 
   /** What all ids of this layout start with: the digest, then the UUID version for custom use. */
@@ -27,7 +46,41 @@ public final class WriteId {
         && layout.keys().stream().anyMatch(key -> key.type().contains("timestamp"))) {
       text += zone.normalized().getId();
     }
-    return UUID.nameUUIDFromBytes(text.getBytes(UTF_8)).toString().substring(0, PROOF_LENGTH - 1)
-        + '8';
+    return digest(text).substring(0, PROOF_LENGTH - 1) + '8';
+  }
+
+  /** Says that all key and sort values were such as the format stores unaltered. */
+  public WriteId markedExact() {
+    return new WriteId(uuid, EXACT);
+  }
+
+  /** Says that all rows were read back under these settings, and found in the layout. */
+  public WriteId markedReadBack(String settings, String timeSettings) {
+    return new WriteId(uuid, READ_BACK + seal(settings) + seal(timeSettings));
+  }
+
+  public boolean isExact() {
+    return mark.equals(EXACT);
+  }
+
+  public boolean wasReadBackWith(String settings) {
+    return mark.startsWith(READ_BACK) && mark.startsWith(seal(settings), READ_BACK.length());
+  }
+
+  public boolean wasReadBackAt(String timeSettings) {
+    return mark.startsWith(READ_BACK) && mark.endsWith(seal(timeSettings));
+  }
+
+  @Override
+  public String toString() {
+    return uuid + mark;
+  }
+
+  private static String seal(String settings) {
+    return digest(settings).substring(0, SEAL_LENGTH);
+  }
+
+  private static String digest(String text) {
+    return UUID.nameUUIDFromBytes(text.getBytes(UTF_8)).toString();
   }
 }

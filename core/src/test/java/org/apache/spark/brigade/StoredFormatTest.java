@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.util.List;
 import java.util.UUID;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -36,13 +37,27 @@ class StoredFormatTest {
   void fileNames() {
     assertThat(BucketFileName.prefix(LAYOUT, 3)).isEqualTo("000003_0_b1h2n8_");
     assertThat(BucketFileName.prefix(LAYOUT.withHash(BucketHash.SPARK), 3)).isEmpty();
-    String id = WriteId.create(LAYOUT, TOKYO);
+    String id = WriteId.create(LAYOUT, TOKYO).toString();
     assertThat(UUID.fromString(id).version()).isEqualTo(8);
     assertThat(id).startsWith("6ee32314-863d-8");
     String placeholder = BucketFileName.placeholder(LAYOUT, 3, id, ".orc");
     assertThat(placeholder).isEqualTo("000003_0_b1h2n8_empty-00003-" + id + ".orc");
     assertThat(BucketFileName.isPlaceholder(placeholder)).isTrue();
     assertThat(BucketFileName.parse(placeholder, LAYOUT)).contains(new BucketFileName(3, id));
+  }
+
+  @Test
+  void marks() {
+    WriteId id = WriteId.create(LAYOUT, TOKYO);
+    WriteId readBack = id.markedReadBack("a", "b");
+    assertThat(id.markedExact()).hasToString(id.uuid() + "-x");
+    assertThat(readBack).hasToString(id.uuid() + "-r0cc175b992eb5ffe");
+    for (WriteId marked : List.of(id, id.markedExact(), readBack)) {
+      String name = "000003_0_b1h2n8_part-00003-" + marked + "_00003.c000.orc";
+      assertThat(WriteId.parse(BucketFileName.parse(name, LAYOUT).orElseThrow().write()))
+          .contains(marked);
+    }
+    assertThat(WriteId.parse(UUID.randomUUID().toString())).isEmpty();
   }
 
   @Test

@@ -66,6 +66,11 @@ public final class KeyTypes {
                 || (part instanceof TimestampType && hash == BucketHash.HIVE_1));
   }
 
+  /** Whether a key's bucket depends on the time zone of the driver's JVM. */
+  public static boolean isHashedByZone(BucketHash hash, DataType type) {
+    return hash.isHive() && contains(type, TimestampType.class::isInstance);
+  }
+
   /** Hive's version 2 writer hashes stale bytes beyond the end of a binary. */
   public static boolean isScatteredByHive(BucketHash hash, DataType type) {
     return hash == BucketHash.HIVE_2 && contains(type, BinaryType.class::isInstance);
@@ -110,7 +115,8 @@ public final class KeyTypes {
         || part instanceof StructType;
   }
 
-  private static boolean contains(DataType type, Predicate<DataType> test) {
+  /** Whether the type, or any type nested in it, passes the test. */
+  public static boolean contains(DataType type, Predicate<DataType> test) {
     if (test.test(type)) {
       return true;
     } else if (type instanceof ArrayType array) {

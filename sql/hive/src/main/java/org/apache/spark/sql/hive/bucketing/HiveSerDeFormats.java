@@ -1,13 +1,19 @@
 package org.apache.spark.sql.hive.bucketing;
 
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.apache.spark.sql.catalyst.bucketing.Interop;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.catalyst.catalog.CatalogTablePartition;
 import org.apache.spark.sql.execution.bucketing.listing.SerDeFormats;
 import org.apache.spark.sql.execution.datasources.FileFormat;
+import org.apache.spark.sql.execution.datasources.orc.OrcFileFormat;
+import org.apache.spark.sql.execution.datasources.parquet.ParquetFileFormat;
+import org.apache.spark.sql.hive.HiveUtils;
+import org.apache.spark.sql.internal.SQLConf;
 
 /** Offers a {@link SerDeFileFormat} for the tables whose input formats it can stand in for. */
 public final class HiveSerDeFormats implements SerDeFormats {
@@ -31,5 +37,20 @@ public final class HiveSerDeFormats implements SerDeFormats {
                     storage.inputFormat().exists(FILE_BY_FILE::contains)
                         && storage.serde().isDefined());
     return supported ? Optional.of(new SerDeFileFormat(table, partitions)) : Optional.empty();
+  }
+
+  /** Makes the choice of stock's {@code RelationConversions}, which needs a table that exists. */
+  @Override
+  public FileFormat readerOf(CatalogTable table, SQLConf conf) {
+    String serDe = Interop.optional(table.storage().serde()).orElse("").toLowerCase(Locale.ROOT);
+    if (serDe.contains("parquet")
+        && (Boolean) conf.getConf(HiveUtils.CONVERT_METASTORE_PARQUET())) {
+      return new ParquetFileFormat();
+    } else if (serDe.contains("orc") && (Boolean) conf.getConf(HiveUtils.CONVERT_METASTORE_ORC())) {
+      return conf.getConf(SQLConf.ORC_IMPLEMENTATION()).equals("native")
+          ? new OrcFileFormat()
+          : new org.apache.spark.sql.hive.orc.OrcFileFormat();
+    }
+    return new SerDeFileFormat(table, List.of());
   }
 }

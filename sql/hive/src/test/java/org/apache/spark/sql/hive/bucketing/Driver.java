@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
@@ -23,7 +24,13 @@ final class Driver {
   /** Returns the rows of all statements, as text. */
   static List<String> run(Path folder, String... statements)
       throws IOException, InterruptedException {
-    Process process = start(folder, "", statements);
+    return runIn(ZoneId.systemDefault(), folder, statements);
+  }
+
+  /** The same, in a JVM with this time zone. */
+  static List<String> runIn(ZoneId zone, Path folder, String... statements)
+      throws IOException, InterruptedException {
+    Process process = start(zone, folder, "", statements);
     List<String> lines = process.inputReader(UTF_8).lines().toList();
     assertThat(process.waitFor()).as(String.join("\n", lines)).isZero();
     return lines.stream()
@@ -37,7 +44,7 @@ final class Driver {
    */
   static void killAt(String call, Path folder, String... statements)
       throws IOException, InterruptedException {
-    Process process = start(folder, call, statements);
+    Process process = start(ZoneId.systemDefault(), folder, call, statements);
     try {
       assertThat(process.inputReader(UTF_8).lines().anyMatch(PAUSED::equals)).isTrue();
     } finally {
@@ -45,7 +52,7 @@ final class Driver {
     }
   }
 
-  private static Process start(Path folder, String pauseAt, String... statements)
+  private static Process start(ZoneId zone, Path folder, String pauseAt, String... statements)
       throws IOException {
     List<String> command =
         new ArrayList<>(
@@ -55,6 +62,7 @@ final class Driver {
         .forEach(command::add);
     command.addAll(
         List.of("-Xmx1g", "-XX:TieredStopAtLevel=1", "-cp", System.getProperty("java.class.path")));
+    command.add("-Duser.timezone=" + zone.getId());
     command.addAll(List.of("-Djava.io.tmpdir=" + folder, Driver.class.getName(), pauseAt));
     command.addAll(List.of(statements));
     return new ProcessBuilder(command).directory(folder.toFile()).redirectErrorStream(true).start();

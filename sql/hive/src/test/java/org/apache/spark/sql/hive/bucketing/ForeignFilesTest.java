@@ -115,6 +115,7 @@ class ForeignFilesTest {
     String varchar =
         external("trino/v1_orc_varchar20", "(k BIGINT, s VARCHAR(20), v INT)", "s", 4, "ORC", 1);
     DB.query("SELECT * FROM " + string + " a JOIN " + varchar + " b ON a.s = b.s").shuffles(1);
+    DB.run("REBUCKET TABLE " + varchar);
     DB.query("SELECT * FROM " + varchar + " WHERE s = 'key1'").shows("1 out of 4");
   }
 

@@ -108,17 +108,6 @@ class WriteTest {
     DB.assertLabelsTrue(t);
   }
 
-  @ParameterizedTest
-  @ValueSource(strings = {"", "OPTIONS (encoding 'US-ASCII', lineSep '\n')"})
-  void keysThatJsonAltersAreStillFound(String options) {
-    DB.both(
-        "CREATE TABLE %s USING json %s CLUSTERED BY (k) SORTED BY (k) INTO 4 BUCKETS AS "
-                .formatted(t, options)
-            + "SELECT concat(string(unhex(elt(loc + 1, 'FF', 'EDA080', 'FE'))), s) AS k FROM src");
-    Outcome groups = DB.query("SELECT k, count(*) FROM " + t + " GROUP BY k");
-    groups.shuffles(options.isEmpty() ? 0 : 1);
-  }
-
   @Test
   void aSortedNumericKeyGetsNoParquetDictionary() throws IOException {
     DB.create(t, 2, "STORED AS PARQUET", "true");

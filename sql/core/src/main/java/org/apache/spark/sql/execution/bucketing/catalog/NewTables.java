@@ -1,6 +1,8 @@
 package org.apache.spark.sql.execution.bucketing.catalog;
 
 import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.spark.brigade.BucketFileName;
 import org.apache.spark.brigade.BucketHash;
 import org.apache.spark.brigade.BucketLayout;
 import org.apache.spark.sql.catalyst.bucketing.BucketSettings;
@@ -8,7 +10,9 @@ import org.apache.spark.sql.catalyst.catalog.BucketSpec;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.execution.bucketing.shim.CatalogShim;
 import org.apache.spark.sql.execution.command.DDLUtils;
+import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.internal.SQLConf;
+import org.apache.spark.sql.sources.BaseRelation;
 import org.apache.spark.sql.types.StructType;
 
 /** What a bucketed table gets, and must satisfy, when it is created. */
@@ -29,6 +33,22 @@ public final class NewTables {
     }
     check(table, table.bucketSpec().get(), table.schema());
     return versioned(table);
+  }
+
+  /**
+   * A native table is created after its first write, which may have had to leave files unbucketed.
+   * Its layout is then not published.
+   */
+  public static CatalogTable afterWrite(CatalogTable table, BaseRelation written) {
+    if (!TableLayouts.isPublished(table) || !(written instanceof HadoopFsRelation files)) {
+      return table;
+    }
+    BucketLayout layout = TableLayouts.published(table).orElseThrow();
+    boolean bucketed =
+        Stream.of(files.inputFiles())
+            .map(file -> file.substring(file.lastIndexOf('/') + 1))
+            .allMatch(name -> BucketFileName.parse(name, layout).isPresent());
+    return bucketed ? table : Relabel.withhold(table, Optional.of(layout), Optional.empty());
   }
 
   /** Gives a table that was created LIKE another the other's layout. */

@@ -42,7 +42,10 @@ public final class Relabel {
     if (!TableLayouts.isBucketed(table)) {
       return table;
     }
-    CatalogTable declared = publish(table, TableLayouts.next(table));
+    CatalogTable declared =
+        publish(
+            CatalogShim.withProperty(table, TableLayouts.VERIFIED, Optional.empty()),
+            TableLayouts.next(table));
     Optional<BucketSpec> quoted =
         CatalogShim.bucketSpec(declared)
             .map(spec -> LayoutColumns.renamed(spec, QuotingUtils::quoteIfNeeded));

@@ -1,10 +1,14 @@
 package org.apache.spark.sql.execution.bucketing.catalog;
 
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
 import org.apache.spark.brigade.BucketHash;
 import org.apache.spark.brigade.BucketLayout;
 import org.apache.spark.brigade.LayoutLabel;
+import org.apache.spark.sql.AnalysisException;
 import org.apache.spark.sql.catalyst.bucketing.BucketError;
 import org.apache.spark.sql.catalyst.bucketing.Interop;
 import org.apache.spark.sql.catalyst.catalog.BucketSpec;
@@ -12,6 +16,7 @@ import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.catalyst.catalog.CatalogTablePartition;
 import org.apache.spark.sql.execution.bucketing.shim.CatalogShim;
 import org.apache.spark.sql.execution.command.DDLUtils;
+import org.apache.spark.sql.internal.SQLConf;
 import scala.Option;
 
 /**
@@ -23,6 +28,12 @@ import scala.Option;
 public final class TableLayouts {
   /** The layout of one directory: on a partition, or on an unpublished unpartitioned table. */
   public static final String LABEL = "brigade.layout";
+
+  /**
+   * What REBUCKET has verified of a directory's files: on a partition, or on an unpartitioned
+   * table.
+   */
+  public static final String VERIFIED = "brigade.layout.verified";
 
   public static final String NEXT = "brigade.layout.next";
   public static final String HIVE_VERSION = "bucketing_version";
@@ -86,13 +97,15 @@ public final class TableLayouts {
     BucketLayout layout =
         LayoutColumns.layout(table.bucketSpec().get(), hash(table), table.schema(), name(table));
     return Optional.of(
-        CatalogShim.ignoredProperty(table, DESCRIPTOR)
-            .flatMap(text -> parse(table, text))
-            .map(
-                full ->
-                    new BucketLayout(layout.hash(), layout.keys(), layout.count(), full.order()))
-            .map(full -> LayoutColumns.retype(full, table))
-            .orElse(layout));
+            CatalogShim.ignoredProperty(table, DESCRIPTOR)
+                .flatMap(text -> parse(table, text))
+                .map(
+                    full ->
+                        new BucketLayout(
+                            layout.hash(), layout.keys(), layout.count(), full.order()))
+                .map(full -> LayoutColumns.retype(full, table))
+                .orElse(layout))
+        .map(full -> requireValid(table, full));
   }
 
   /** The layout of the next overwrite or new partition. */
@@ -132,16 +145,61 @@ public final class TableLayouts {
     return DDLUtils.isDatasourceTable(table) ? published(table) : Optional.empty();
   }
 
+  /** The layout that one of the methods above returns, or none where it cannot be understood. */
+  public static Optional<BucketLayout> orNone(Supplier<Optional<BucketLayout>> claim) {
+    return isUnderstood(claim) ? claim.get() : Optional.empty();
+  }
+
+  /** Whether one of the methods above returns, rather than refusing what the catalog holds. */
+  public static boolean isUnderstood(Supplier<Optional<BucketLayout>> claim) {
+    try {
+      Optional<BucketLayout> unused = claim.get();
+      return true;
+    } catch (Exception e) {
+      if (e instanceof AnalysisException) {
+        return false;
+      }
+      throw e;
+    }
+  }
+
   public static String name(CatalogTable table) {
     return table.identifier().quotedString();
   }
 
   private static Optional<BucketLayout> parse(CatalogTable table, String text) {
     try {
-      return LayoutLabel.parse(text).map(layout -> LayoutColumns.respell(layout, table.schema()));
+      return LayoutLabel.parse(text)
+          .map(layout -> LayoutColumns.respell(layout, table.schema()))
+          .map(layout -> requireValid(table, layout));
     } catch (IllegalArgumentException e) {
-      throw BucketError.BUCKET_LABEL_INVALID.refusal(
-          Map.of("table", name(table), "reason", String.valueOf(e.getMessage())));
+      throw invalid(table, String.valueOf(e.getMessage()));
     }
+  }
+
+  /** Refuses what CREATE TABLE would refuse: any tool can store anything in a metastore. */
+  private static BucketLayout requireValid(CatalogTable table, BucketLayout layout) {
+    int most = SQLConf.get().bucketingMaxBuckets();
+    if (layout.count() > most) {
+      throw invalid(
+          table,
+          "it has %s buckets, and %s is %s"
+              .formatted(layout.count(), SQLConf.BUCKETING_MAX_BUCKETS().key(), most));
+    }
+    for (List<String> names : List.of(layout.keyNames(), layout.sortNames())) {
+      if (Set.copyOf(names).size() < names.size()) {
+        throw invalid(table, "it names a column twice in " + names);
+      }
+    }
+    for (String name : layout.columnNames()) {
+      if (table.partitionColumnNames().contains(name)) {
+        throw invalid(table, name + " is a partition column");
+      }
+    }
+    return layout;
+  }
+
+  private static RuntimeException invalid(CatalogTable table, String reason) {
+    return BucketError.BUCKET_LABEL_INVALID.refusal(Map.of("table", name(table), "reason", reason));
   }
 }

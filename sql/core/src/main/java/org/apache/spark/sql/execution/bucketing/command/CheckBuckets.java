@@ -61,7 +61,7 @@ record CheckBuckets(Map<String, String> partition) implements BucketStatement {
         rows,
         fault.isEmpty(),
         fault.map(Report::file).orElse(null),
-        fault.map(report -> report.finding().describe()).orElse(null));
+        fault.map(Report::fault).orElse(null));
   }
 
   private static Optional<String> firstMisnamed(Directory directory) {

@@ -6,7 +6,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
-import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.apache.spark.brigade.BucketLayout;
 import org.apache.spark.sql.SparkSession;
@@ -36,7 +35,7 @@ public final class LayoutChanges {
       throws IOException {
     Predicate<String> differs =
         key -> !old.properties().get(key).equals(changed.properties().get(key));
-    for (String reserved : List.of(TableLayouts.LABEL, TableLayouts.NEXT)) {
+    for (String reserved : List.of(TableLayouts.LABEL, TableLayouts.NEXT, TableLayouts.VERIFIED)) {
       if (differs.test(reserved)) {
         throw BucketError.BUCKET_PROPERTY_RESERVED.refusal(Map.of("property", reserved));
       }
@@ -92,13 +91,16 @@ public final class LayoutChanges {
           CatalogTable changed = change.apply(table);
           boolean asPublished =
               TableLayouts.isPublished(table)
-                  ? understood(() -> TableLayouts.published(table)).equals(next) && next.isPresent()
+                  ? TableLayouts.orNone(() -> TableLayouts.published(table)).equals(next)
+                      && next.isPresent()
                   : !TableLayouts.isBucketed(table) && next.isEmpty();
           if (asPublished || !holdsData(destination, table)) {
             changed = Relabel.publish(changed, next);
           } else {
             PartitionEntries.pinLabels(destination, table);
-            changed = Relabel.withhold(changed, next, understood(() -> TableLayouts.label(table)));
+            changed =
+                Relabel.withhold(
+                    changed, next, TableLayouts.orNone(() -> TableLayouts.label(table)));
           }
           return store(destination, changed);
         });
@@ -110,7 +112,10 @@ public final class LayoutChanges {
     List<CatalogTablePartition> all = subject.partitions(Map.of());
     if (wanted.isPresent()) {
       if (!all.stream()
-          .allMatch(partition -> TableLayouts.label(subject.table(), partition).equals(wanted))) {
+          .allMatch(
+              partition ->
+                  TableLayouts.orNone(() -> TableLayouts.label(subject.table(), partition))
+                      .equals(wanted))) {
         return TableLayouts.isPublished(subject.table());
       }
       TableListing listing = subject.list(all);
@@ -153,14 +158,5 @@ public final class LayoutChanges {
     destination.catalog().alterTable(table);
     destination.catalog().refreshTable(table.identifier());
     return table;
-  }
-
-  /** Declaring a new layout is the remedy for one that cannot be understood, so that must work. */
-  private static Optional<BucketLayout> understood(Supplier<Optional<BucketLayout>> claim) {
-    try {
-      return claim.get();
-    } catch (Exception e) {
-      return Optional.empty();
-    }
   }
 }

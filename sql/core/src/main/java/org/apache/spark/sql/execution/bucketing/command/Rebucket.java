@@ -22,8 +22,9 @@ import org.apache.spark.sql.types.StructType;
 
 /**
  * REBUCKET TABLE: rewrites the directories that are not in the table's layout with one file a
- * bucket, then publishes the layout if all are alike. Each batch is a write of its own, so a run
- * that was killed goes on from the last one when it is started again.
+ * bucket, then publishes the layout if all are alike. Files that it verifies and leaves are
+ * recorded as proven. Each batch is a write of its own, so a run that was killed goes on from the
+ * last one when it is started again.
  */
 record Rebucket(Map<String, String> partition, Mode mode) implements BucketStatement {
 
@@ -68,17 +69,21 @@ record Rebucket(Map<String, String> partition, Mode mode) implements BucketState
         file -> !file.proven());
 
     List<Optional<String>> reasons = new ArrayList<>();
+    List<Directory> kept = new ArrayList<>();
     Rewriter rewriter = new Rewriter(subject, listing.relation());
     for (int i = 0; i < directories.size(); i++) {
       Directory directory = directories.get(i);
       List<FileStatus> own = entries.get(i);
       reasons.add(wanted.flatMap(layout -> whyRewrite(directory, own, layout, check)));
-      if (reasons.get(i).isPresent() && !directory.isNested()) {
+      if (reasons.get(i).isEmpty()) {
+        kept.add(directory);
+      } else if (!directory.isNested()) {
         rewriter.add(directory, own);
       }
     }
     boolean published = TableLayouts.isPublished(subject.table());
     if (mode == Mode.REWRITE) {
+      Verifications.store(subject, partition, kept, check);
       rewriter.run();
       published =
           LayoutChanges.publishIfAlike(
@@ -120,7 +125,7 @@ record Rebucket(Map<String, String> partition, Mode mode) implements BucketState
         directory
             .claim(file -> !file.proven())
             .flatMap(check::firstFault)
-            .map(report -> report.file() + ": " + report.finding().describe());
+            .map(report -> report.file() + ": " + report.fault());
     long buckets =
         entries.stream()
             .flatMap(file -> BucketFileName.parse(file.getPath().getName(), wanted).stream())

@@ -2,12 +2,13 @@ package org.apache.spark.sql.execution.bucketing.command;
 
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.hadoop.fs.FileStatus;
+import org.apache.spark.brigade.BucketLayout;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
 import org.apache.spark.sql.catalyst.TableIdentifier;
@@ -78,8 +79,8 @@ record ShowBuckets(Map<String, String> partition) implements BucketStatement {
     for (int i = 0; i < entries.size(); i++) {
       Directory directory = listing.directories().get(i);
       Directory usable = directory.withUsableLayout(listing.schema());
-      Optional<long[]> sizes =
-          directory.layout().map(layout -> Directory.bucketBytes(layout, List.of(directory)));
+      Optional<Integer> count = directory.layout().map(BucketLayout::count);
+      LongSummaryStatistics filled = filledBuckets(directory);
       rows.add(
           RowFactory.create(
               subject.table().database() + "." + subject.table().identifier().table(),
@@ -87,21 +88,29 @@ record ShowBuckets(Map<String, String> partition) implements BucketStatement {
               SubjectTable.layoutColumn(directory),
               (int) entries.get(i).stream().filter(FileStatus::isFile).count(),
               directory.bytes(),
-              sizes
-                  .map(bytes -> (int) Arrays.stream(bytes).filter(b -> b == 0).count())
-                  .orElse(null),
-              sizes.flatMap(ShowBuckets::skew).orElse(null),
+              count.map(buckets -> buckets - (int) filled.getCount()).orElse(null),
+              count.flatMap(buckets -> skew(filled, buckets)).orElse(null),
               usable.layout().isPresent() && veto.isEmpty(),
               veto.or(usable::doubt).orElse(null)));
     }
     return rows;
   }
 
+  /** The sizes of the buckets that have bytes. The others may be many, and cost nothing here. */
+  private static LongSummaryStatistics filledBuckets(Directory directory) {
+    Map<Integer, Long> bytes = new HashMap<>();
+    directory.bucketFiles().forEach(file -> bytes.merge(file.bucket(), file.length(), Long::sum));
+    return bytes.values().stream()
+        .mapToLong(Long::longValue)
+        .filter(size -> size > 0)
+        .summaryStatistics();
+  }
+
   /** The largest bucket over the mean. */
-  private static Optional<Double> skew(long[] bytes) {
-    LongSummaryStatistics sizes = Arrays.stream(bytes).summaryStatistics();
-    return sizes.getSum() == 0
+  private static Optional<Double> skew(LongSummaryStatistics filled, int buckets) {
+    double mean = (double) filled.getSum() / buckets;
+    return mean == 0
         ? Optional.empty()
-        : Optional.of(Math.round(100 * sizes.getMax() / sizes.getAverage()) / 100.0);
+        : Optional.of(Math.round(100 * filled.getMax() / mean) / 100.0);
   }
 }

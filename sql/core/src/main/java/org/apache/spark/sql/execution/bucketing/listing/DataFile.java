@@ -12,4 +12,13 @@ public record DataFile(FileStatusWithMetadata status, BucketFileName name, Trust
   public boolean proven() {
     return trust.provesLayout();
   }
+
+  /** Whether the file needs no record of a verification to be proven. */
+  public boolean isProvenByName() {
+    return trust instanceof Trust.Written;
+  }
+
+  boolean isSuspect() {
+    return trust instanceof Trust.Suspect;
+  }
 }

@@ -88,9 +88,25 @@ public record Directory(
         name, listed, isNested, label, shorter, reading, bucketFiles, Optional.of(reason));
   }
 
-  /** Keeps only the files of some buckets. */
+  Directory withTrust(Predicate<DataFile> test, Trust trust) {
+    List<DataFile> files =
+        bucketFiles.stream()
+            .map(file -> test.test(file) ? new DataFile(file.status(), file.name(), trust) : file)
+            .toList();
+    return new Directory(name, listed, isNested, label, layout, reading, files, doubt);
+  }
+
+  /**
+   * Keeps the files that may hold rows of some buckets. In a Hive layout those include every file
+   * whose bucket is not proven. Spark's own layout is taken at its word, as stock Spark takes it.
+   */
   public Directory select(IntPredicate buckets) {
-    List<DataFile> kept = bucketFiles.stream().filter(f -> buckets.test(f.bucket())).toList();
+    boolean needsProof = layout.filter(present -> present.hash().isHive()).isPresent();
+    List<DataFile> kept =
+        bucketFiles.stream()
+            .filter(
+                file -> buckets.test(file.bucket()) || (needsProof && !file.trust().provesBucket()))
+            .toList();
     Seq<FileStatusWithMetadata> statuses = Interop.seq(Lists.transform(kept, DataFile::status));
     return new Directory(
         name,
@@ -151,9 +167,7 @@ public record Directory(
   boolean mayReuseNames() {
     return bucketFiles.stream()
         .anyMatch(
-            file ->
-                !(file.trust() instanceof Trust.Written)
-                    && !BucketFileName.isUnique(file.path().getName()));
+            file -> !file.isProvenByName() && !BucketFileName.isUnique(file.path().getName()));
   }
 
   /** The reason for doubt, headed by the partition's name. */

@@ -1,63 +1,126 @@
 package org.apache.spark.sql.execution.bucketing.listing;
 
-import com.google.common.hash.Hashing;
-import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.apache.spark.brigade.BucketFileName;
 import org.apache.spark.brigade.BucketLayout;
 import org.apache.spark.brigade.BucketLayout.Column;
-import org.apache.spark.brigade.BucketLayout.SortColumn;
-import org.apache.spark.brigade.WriteId;
 import org.apache.spark.sql.catalyst.bucketing.Interop;
+import org.apache.spark.sql.catalyst.catalog.CatalogStorageFormat;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.catalyst.catalog.CatalogTablePartition;
-import org.apache.spark.sql.catalyst.util.CaseInsensitiveMap;
-import org.apache.spark.sql.catalyst.util.CaseInsensitiveMap$;
 import org.apache.spark.sql.execution.bucketing.catalog.LayoutColumns;
 import org.apache.spark.sql.execution.bucketing.catalog.TableLayouts;
-import org.apache.spark.sql.execution.bucketing.trust.Trust;
+import org.apache.spark.sql.execution.bucketing.shim.CatalogShim;
+import org.apache.spark.sql.execution.bucketing.trust.NameProof;
+import org.apache.spark.sql.execution.bucketing.trust.Reading;
+import org.apache.spark.sql.execution.bucketing.trust.VerifiedFiles;
 import org.apache.spark.sql.execution.datasources.FileFormat;
 import org.apache.spark.sql.execution.datasources.FileStatusWithMetadata;
 import org.apache.spark.sql.execution.datasources.PartitionDirectory;
 import org.apache.spark.sql.execution.datasources.PartitioningUtils;
-import org.apache.spark.sql.execution.datasources.json.JsonFileFormat;
-import org.apache.spark.sql.execution.datasources.orc.OrcFileFormat;
-import org.apache.spark.sql.execution.datasources.parquet.ParquetFileFormat;
-import org.apache.spark.sql.types.DataTypes;
-import org.apache.spark.sql.types.IntegralType;
+import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.types.StructType;
 
 /**
- * Judges directories' labels by a table's columns and by their files' names. Thousands of
- * partitions share a few labels, so each label is worked out once.
+ * Judges the labels of a table's directories without reading a file: by the table's columns, the
+ * files' names, and what REBUCKET has recorded. Thousands of partitions share a few labels, so each
+ * label is worked out once.
  */
 final class NameCheck {
+  private final SQLConf conf;
   private final FileFormat format;
-  private final CaseInsensitiveMap<String> options;
-  private final StructType schema;
-  private final Map<Object, Judge> claims = new HashMap<>();
+  private final Map<String, String> options;
+  private final Optional<CatalogTable> table;
+  private final StructType columns;
+  private final StructType partitionColumns;
+  private final Map<List<Object>, Judge> judges = new HashMap<>();
 
-  /** What a label says, before any file is looked at. */
-  private sealed interface Judge {
+  /** Judges the directories that have one label and are read in one way. */
+  private interface Judge {
     Directory judge(String name, PartitionDirectory listed);
   }
 
-  private record Unusable(Optional<BucketLayout> label, String reason) implements Judge {
-    @Override
-    public Directory judge(String name, PartitionDirectory listed) {
-      return Directory.unbucketed(name, listed, label, reason);
-    }
+  /** {@code columns} are those in the files, with their declared types. */
+  NameCheck(
+      SQLConf conf,
+      FileFormat format,
+      Map<String, String> options,
+      Optional<CatalogTable> table,
+      StructType columns) {
+    this.conf = conf;
+    this.format = format;
+    this.options = options;
+    this.table = table;
+    this.columns = columns;
+    this.partitionColumns = table.map(CatalogTable::partitionSchema).orElseGet(StructType::new);
   }
 
-  /** {@code proof} begins the write id of files that need no check, if the format can have any. */
-  private record Usable(
-      BucketLayout label, BucketLayout layout, Optional<String> proof, String reading)
+  /** Judges a directory that has no catalog entry of its own, and so has its table's label. */
+  Directory ofTable(PartitionDirectory listed, Supplier<Optional<BucketLayout>> label) {
+    Judge judge =
+        judges.computeIfAbsent(List.of(), any -> judgeOf(label, table.map(CatalogTable::storage)));
+    return withRecord(
+        judge.judge("", listed),
+        table.flatMap(entry -> CatalogShim.property(entry, TableLayouts.VERIFIED)));
+  }
+
+  Directory ofPartition(PartitionDirectory listed, CatalogTablePartition partition) {
+    CatalogStorageFormat storage = partition.storage();
+    Optional<String> label = CatalogShim.parameter(partition, TableLayouts.LABEL);
+    Judge judge =
+        judges.computeIfAbsent(
+            Reading.isSerDe(format)
+                ? List.of(label, storage.serde(), storage.inputFormat(), storage.properties())
+                : List.of(label),
+            any ->
+                judgeOf(
+                    () -> TableLayouts.label(table.orElseThrow(), partition),
+                    Optional.of(storage)));
+    String name = PartitioningUtils.getPathFragment(partition.spec(), partitionColumns);
+    return withRecord(
+        judge.judge(name, listed), CatalogShim.parameter(partition, TableLayouts.VERIFIED));
+  }
+
+  private Judge judgeOf(
+      Supplier<Optional<BucketLayout>> stored, Optional<CatalogStorageFormat> storage) {
+    Optional<BucketLayout> understood;
+    try {
+      understood = stored.get();
+    } catch (Exception e) {
+      return refusing(Optional.empty(), String.valueOf(e.getMessage()));
+    }
+    if (understood.isEmpty()) {
+      return refusing(understood, "it is not bucketed");
+    }
+    BucketLayout label = understood.get();
+    for (Column key : label.keys()) {
+      if (!LayoutColumns.has(columns, key)) {
+        return refusing(
+            understood, "its key " + key.name() + " " + key.type() + " is no longer in the table");
+      }
+    }
+    long sorted =
+        label.order().stream().takeWhile(sort -> LayoutColumns.has(columns, sort.column())).count();
+    BucketLayout layout = label.withOrderPrefix((int) sorted);
+    Reading reading =
+        Reading.isSerDe(format)
+            ? Reading.ofSerDe(table.orElseThrow(), storage.orElseThrow())
+            : Reading.of(conf, format, options, columns);
+    return new ByNames(
+        label, layout, reading.digest(layout), new NameProof(label, layout, reading));
+  }
+
+  private static Judge refusing(Optional<BucketLayout> label, String reason) {
+    return (name, listed) -> Directory.unbucketed(name, listed, label, reason);
+  }
+
+  private record ByNames(BucketLayout label, BucketLayout layout, String reading, NameProof proof)
       implements Judge {
     @Override
     public Directory judge(String name, PartitionDirectory listed) {
@@ -70,81 +133,22 @@ final class NameCheck {
           return Directory.unbucketed(name, listed, Optional.of(label), reason);
         }
         if (!BucketFileName.isPlaceholder(fileName)) {
-          files.add(
-              new DataFile(
-                  file,
-                  parsed.get(),
-                  proof.filter(parsed.get().write()::startsWith).isPresent()
-                      ? Trust.WRITTEN
-                      : Trust.BELIEVED));
+          files.add(new DataFile(file, parsed.get(), proof.judge(fileName, parsed.get())));
         }
       }
       return Directory.bucketed(name, listed, label, layout, reading, files);
     }
   }
 
-  NameCheck(
-      FileFormat format,
-      scala.collection.immutable.Map<String, String> options,
-      StructType schema) {
-    this.format = format;
-    this.options = CaseInsensitiveMap$.MODULE$.apply(options);
-    this.schema = schema;
-  }
-
-  /** A directory for which its table, or its relation, speaks. */
-  Directory ofTable(PartitionDirectory listed, Supplier<Optional<BucketLayout>> label) {
-    return claims.computeIfAbsent(this, any -> claim(label)).judge("", listed);
-  }
-
-  Directory ofPartition(
-      PartitionDirectory listed, CatalogTable table, CatalogTablePartition partition) {
-    return claims
-        .computeIfAbsent(
-            partition.parameters().get(TableLayouts.LABEL),
-            text -> claim(() -> TableLayouts.label(table, partition)))
-        .judge(
-            PartitioningUtils.getPathFragment(partition.spec(), table.partitionSchema()), listed);
-  }
-
-  private Judge claim(Supplier<Optional<BucketLayout>> stored) {
-    Optional<BucketLayout> understood;
-    try {
-      understood = stored.get();
-    } catch (Exception e) {
-      return new Unusable(Optional.empty(), String.valueOf(e.getMessage()));
+  private static Directory withRecord(Directory directory, Optional<String> text) {
+    Optional<VerifiedFiles> parsed = text.flatMap(VerifiedFiles::parse);
+    if (parsed.isEmpty()) {
+      return directory;
     }
-    if (understood.isEmpty()) {
-      return new Unusable(understood, "it is not bucketed");
-    }
-    BucketLayout label = understood.get();
-    for (Column key : label.keys()) {
-      if (!LayoutColumns.has(schema, key)) {
-        return new Unusable(
-            understood, "its key " + key.name() + " " + key.type() + " is no longer in the table");
-      }
-    }
-    List<SortColumn> order =
-        label.order().stream().takeWhile(sort -> LayoutColumns.has(schema, sort.column())).toList();
-    BucketLayout layout = new BucketLayout(label.hash(), label.keys(), label.count(), order);
-    String proof = WriteId.proof(label, ZoneId.systemDefault());
-    return new Usable(
-        label,
-        layout,
-        keepsValues(layout) ? Optional.of(proof) : Optional.empty(),
-        Hashing.sha256().hashUnencodedChars(schema.json() + format + options).toString());
-  }
-
-  /** Whether the layout's columns are read back as they were written. */
-  private boolean keepsValues(BucketLayout layout) {
-    if (format instanceof JsonFileFormat) {
-      boolean inUtf8 = !options.contains("encoding") && !options.contains("charset");
-      return Stream.concat(layout.keyNames().stream(), layout.sortNames().stream())
-          .map(name -> LayoutColumns.field(schema, name).orElseThrow().dataType())
-          .allMatch(
-              type ->
-                  type instanceof IntegralType || (inUtf8 && type.equals(DataTypes.StringType)));
-    }
-    return format instanceof ParquetFileFormat || format instanceof OrcFileFormat;
+    VerifiedFiles verified = parsed.get();
+    Predicate<DataFile> covered = file -> !file.isProvenByName() && verified.mayCover(file);
+    return directory.claim(covered).filter(verified::confirms).isPresent()
+        ? directory.withTrust(covered, verified.trust())
+        : directory;
   }
 }

@@ -6,11 +6,18 @@ import java.util.ServiceLoader;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.catalyst.catalog.CatalogTablePartition;
 import org.apache.spark.sql.execution.datasources.FileFormat;
+import org.apache.spark.sql.internal.SQLConf;
 
 /** Reads single files of Hive SerDe tables. The Hive module provides it. */
 public interface SerDeFormats {
   /** The format for these partitions of a table, or empty if it does not read file by file. */
   Optional<FileFormat> formatOf(CatalogTable table, List<CatalogTablePartition> partitions);
+
+  /**
+   * The format in which the session's queries read a Hive table's new files, be it converted or
+   * not.
+   */
+  FileFormat readerOf(CatalogTable table, SQLConf conf);
 
   static SerDeFormats load() {
     return ServiceLoader.load(SerDeFormats.class, SerDeFormats.class.getClassLoader())

@@ -4,6 +4,7 @@ import com.google.common.collect.Lists;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import org.apache.hadoop.conf.Configuration;
@@ -35,7 +36,7 @@ public final class TableDirectories {
    * Lists a relation through its own index, and so from Spark's cache. Hive reuses file names, so
    * the cache is refreshed if a directory with such files has changed.
    */
-  public static List<Directory> ofRelation(
+  static List<Directory> ofRelation(
       HadoopFsRelation relation, Optional<CatalogTable> table, Seq<Expression> partitionFilters)
       throws IOException {
     List<Directory> cached = list(relation, table, partitionFilters);
@@ -53,12 +54,13 @@ public final class TableDirectories {
   }
 
   /** Lists these partitions of a table afresh, or the table itself if it is unpartitioned. */
-  public static List<Directory> ofTable(
+  static List<Directory> ofTable(
       SparkSession session,
       CatalogTable table,
       List<CatalogTablePartition> partitions,
       Function<CatalogTablePartition, InternalRow> values,
-      FileFormat format)
+      FileFormat format,
+      Map<String, String> options)
       throws IOException {
     boolean partitioned = table.partitionColumnNames().nonEmpty();
     List<Path> paths =
@@ -66,7 +68,9 @@ public final class TableDirectories {
             ? partitions.stream().map(partition -> new Path(partition.location())).toList()
             : List.of(new Path(table.location()));
     List<List<FileStatus>> listings = Listings.leafFiles(session, paths);
-    NameCheck check = new NameCheck(format, table.storage().properties(), table.schema());
+    NameCheck check =
+        new NameCheck(
+            session.sessionState().conf(), format, options, Optional.of(table), table.dataSchema());
     List<Directory> directories = new ArrayList<>();
     for (int i = 0; i < paths.size(); i++) {
       int depth = paths.get(i).depth() + 1;
@@ -79,7 +83,7 @@ public final class TableDirectories {
               partitioned ? values.apply(partitions.get(i)) : InternalRow.empty(), files);
       Directory directory =
           partitioned
-              ? check.ofPartition(listed, table, partitions.get(i))
+              ? check.ofPartition(listed, partitions.get(i))
               : check.ofTable(listed, () -> TableLayouts.label(table));
       directories.add(files.length == listings.get(i).size() ? directory : directory.nested());
     }
@@ -96,14 +100,16 @@ public final class TableDirectories {
     }
     NameCheck check =
         new NameCheck(
+            relation.sparkSession().sessionState().conf(),
             relation.fileFormat(),
-            relation.options(),
-            table.map(CatalogTable::schema).orElse(relation.dataSchema()));
+            Interop.javaMap(relation.options()),
+            table,
+            table.map(CatalogTable::dataSchema).orElse(relation.dataSchema()));
     List<Directory> directories = new ArrayList<>();
     for (PartitionDirectory listed : Interop.list(index.listFiles(filters, Interop.emptySeq()))) {
       directories.add(
           table.isPresent() && index instanceof LabelledFileIndex labelled
-              ? check.ofPartition(listed, table.get(), labelled.partition(listed))
+              ? check.ofPartition(listed, labelled.partition(listed))
               : check.ofTable(
                   listed,
                   () -> table.map(TableLayouts::label).orElseGet(() -> layoutOf(relation))));

@@ -2,6 +2,7 @@ package org.apache.spark.sql.execution.bucketing.listing;
 
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
 import org.apache.hadoop.fs.Path;
@@ -36,13 +37,15 @@ public final class TableListing {
     this.directories = directories;
   }
 
+  /** Lists what a scan of files reads. */
   public static TableListing ofFiles(
       HadoopFsRelation relation, Optional<CatalogTable> table, Seq<Expression> partitionFilters)
       throws IOException {
     return new TableListing(
-        relation,
-        table.map(CatalogTable::schema).orElse(relation.dataSchema()),
-        TableDirectories.ofRelation(relation, table, partitionFilters));
+            relation,
+            table.map(CatalogTable::schema).orElse(relation.dataSchema()),
+            TableDirectories.ofRelation(relation, table, partitionFilters))
+        .withoutSuspects();
   }
 
   /**
@@ -64,7 +67,8 @@ public final class TableListing {
     List<CatalogTablePartition> kept =
         partitions.stream().filter(p -> selected.test(serDeValues(session, table, p))).toList();
     return ofSerDe(session, table, kept)
-        .filter(listing -> listing.directories.stream().noneMatch(Directory::isNested));
+        .filter(listing -> listing.directories.stream().noneMatch(Directory::isNested))
+        .map(TableListing::withoutSuspects);
   }
 
   /** Lists these partitions of a SerDe table, past any cache. */
@@ -77,13 +81,19 @@ public final class TableListing {
     }
     List<Directory> directories =
         TableDirectories.ofTable(
-            session, table, partitions, p -> serDeValues(session, table, p), format.get());
+            session,
+            table,
+            partitions,
+            p -> serDeValues(session, table, p),
+            format.get(),
+            Map.of());
     Seq<Path> root = Interop.seq(List.of(new Path(table.location())));
     HadoopFsRelation relation =
         new HadoopFsRelation(
             new DirectoryIndex(root, table.partitionSchema(), directories),
             table.partitionSchema(),
-            table.dataSchema(),
+            // Any field of a file may be NULL, whatever the query that created the table promised.
+            table.dataSchema().asNullable(),
             Option.empty(),
             format.get(),
             table.storage().properties(),
@@ -105,7 +115,8 @@ public final class TableListing {
             table,
             partitions,
             partition -> partition.toRow(table.partitionSchema(), zone),
-            relation.fileFormat());
+            relation.fileFormat(),
+            Interop.javaMap(relation.options()));
     return new TableListing(relation, table.schema(), directories);
   }
 
@@ -137,12 +148,19 @@ public final class TableListing {
     }
     sampled = true;
 
-    List<Directory> judged = new Verdicts(new Sampler(relation, schema)).afterSample(directories);
-    if (judged.equals(directories)) {
-      return false;
-    }
-    directories = judged;
-    return true;
+    List<Directory> before = directories;
+    directories = verdicts().afterSample(withoutSuspects().directories);
+    return !directories.equals(before);
+  }
+
+  /** A planner must never see a layout that one of our own files may break. */
+  private TableListing withoutSuspects() {
+    directories = verdicts().withoutSuspects(directories);
+    return this;
+  }
+
+  private Verdicts verdicts() {
+    return new Verdicts(new Sampler(relation, schema));
   }
 
   /**

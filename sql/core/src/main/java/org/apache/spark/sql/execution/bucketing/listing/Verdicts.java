@@ -1,31 +1,99 @@
 package org.apache.spark.sql.execution.bucketing.listing;
 
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.IntStream;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import java.util.function.Predicate;
 import org.apache.spark.sql.execution.bucketing.trust.Claim;
 import org.apache.spark.sql.execution.bucketing.trust.Sampler;
 import org.apache.spark.sql.execution.bucketing.trust.Sampler.Verdict;
+import org.apache.spark.sql.execution.bucketing.trust.Trust;
+import org.apache.spark.sql.execution.bucketing.trust.Trust.WrittenInPart;
 
-/** Has the rows of some directories read, and applies the verdicts to them. */
+/** Has the rows of some directories read while a query is planned, and applies the verdicts. */
 record Verdicts(Sampler sampler) {
+  /** Up to this size, verifying suspect files costs about as much as a sample does. */
+  private static final long VERIFIED_BYTES = 32L << 20;
+
+  private static final long OPEN_COST_BYTES = 32L << 10;
+
   /** Returns the directories without the layouts and orders that a sample refutes. */
   List<Directory> afterSample(List<Directory> directories) {
-    List<Optional<Claim>> claims =
-        directories.stream().map(d -> d.claim(file -> !file.proven())).toList();
-    Iterator<Verdict> verdicts =
-        sampler.sample(claims.stream().flatMap(Optional::stream).toList()).iterator();
-    return IntStream.range(0, directories.size())
-        .mapToObj(
-            i ->
-                claims.get(i).isEmpty()
-                    ? directories.get(i)
-                    : apply(verdicts.next(), directories.get(i)))
-        .toList();
+    return judge(
+        directories, file -> !file.trust().provesBucket(), sampler::sample, Verdicts::refute);
   }
 
-  private static Directory apply(Verdict verdict, Directory directory) {
+  /**
+   * Returns the directories with only those layouts and orders that our own files are sure to keep.
+   * Suspect files are verified if they are small, and otherwise cost their directory its layout.
+   */
+  List<Directory> withoutSuspects(List<Directory> directories) {
+    long bytes =
+        directories.stream()
+            .flatMap(directory -> directory.bucketFiles().stream())
+            .filter(DataFile::isSuspect)
+            .mapToLong(file -> file.length() + OPEN_COST_BYTES)
+            .sum();
+    List<Directory> kept =
+        directories.stream()
+            .map(Verdicts::withProvenOrder)
+            .map(directory -> bytes > VERIFIED_BYTES ? withoutSuspectLayout(directory) : directory)
+            .toList();
+    return judge(
+        kept,
+        DataFile::isSuspect,
+        sampler::verify,
+        (directory, verdict) ->
+            refute(directory, verdict)
+                .withTrust(DataFile::isSuspect, new Trust.Verified(verdict.nullsInPlace())));
+  }
+
+  private static Directory withoutSuspectLayout(Directory directory) {
+    for (DataFile file : directory.bucketFiles()) {
+      if (file.trust() instanceof Trust.Suspect suspect) {
+        return directory.unbucketed(suspect.reason());
+      }
+    }
+    return directory;
+  }
+
+  /** Cuts the order before the first column that may have been altered, which proves the rest. */
+  private static Directory withProvenOrder(Directory directory) {
+    return directory.bucketFiles().stream()
+        .map(DataFile::trust)
+        .filter(WrittenInPart.class::isInstance)
+        .map(WrittenInPart.class::cast)
+        .min(Comparator.comparingInt(WrittenInPart::sortColumns))
+        .map(
+            least ->
+                directory
+                    .withOrderPrefix(least.sortColumns(), least.reason())
+                    .withTrust(file -> file.trust() instanceof WrittenInPart, Trust.WRITTEN))
+        .orElse(directory);
+  }
+
+  private static List<Directory> judge(
+      List<Directory> directories,
+      Predicate<DataFile> files,
+      Function<List<Claim>, List<Verdict>> reader,
+      BiFunction<Directory, Verdict, Directory> outcome) {
+    List<Optional<Claim>> claims =
+        directories.stream().map(directory -> directory.claim(files)).toList();
+    Iterator<Verdict> verdicts =
+        reader.apply(claims.stream().flatMap(Optional::stream).toList()).iterator();
+    List<Directory> judged = new ArrayList<>();
+    for (Optional<Claim> claim : claims) {
+      Directory directory = directories.get(judged.size());
+      judged.add(claim.isEmpty() ? directory : outcome.apply(directory, verdicts.next()));
+    }
+    return judged;
+  }
+
+  private static Directory refute(Directory directory, Verdict verdict) {
     return switch (verdict.finding()) {
       case FINE, NULL_IN_ORDER -> directory;
       case UNSORTED -> directory.withOrderPrefix(0, verdict.reason());

@@ -2,6 +2,7 @@ package org.apache.spark.sql.execution.bucketing.trust;
 
 import static java.util.Comparator.comparing;
 
+import com.google.common.base.Throwables;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -12,8 +13,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.hadoop.fs.Path;
+import org.apache.spark.TaskContext;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.brigade.BucketLayout;
+import org.apache.spark.sql.execution.bucketing.trust.FileAudit.Columns;
 import org.apache.spark.sql.execution.bucketing.trust.FileAudit.Report;
 import org.apache.spark.sql.execution.bucketing.trust.FileAudit.Subject;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
@@ -24,6 +27,7 @@ public final class FullCheck {
   private static final long BYTES_PER_TASK = 128L << 20;
   private static final int FILES_PER_TASK = 64;
 
+  private final Columns columns;
   private final Map<Key, Report> reports = new HashMap<>();
 
   private record Key(BucketLayout layout, String reading, Path path, long length, long modified) {
@@ -35,6 +39,14 @@ public final class FullCheck {
           file.length(),
           file.status().getModificationTime());
     }
+  }
+
+  public FullCheck() {
+    this(Columns.KEYS_AND_ORDER);
+  }
+
+  public FullCheck(Columns columns) {
+    this.columns = columns;
   }
 
   /** Checks those files of the claims that have not been checked yet. */
@@ -49,7 +61,8 @@ public final class FullCheck {
       }
     }
     byLayout.forEach(
-        (layout, files) -> runJob(relation, FileAudit.of(relation, schema, layout), files));
+        (layout, files) ->
+            runJob(relation, FileAudit.of(relation, schema, layout, columns), files));
   }
 
   /** The reports on those files of a claim that have been checked. */
@@ -63,6 +76,11 @@ public final class FullCheck {
   public boolean confirms(Claim claim) {
     return reports(claim).stream().filter(report -> !report.finding().isFault()).count()
         == claim.files().size();
+  }
+
+  /** Whether the checked files of the claim have their NULLs where Spark would sort them. */
+  public boolean hasNullsInPlace(Claim claim) {
+    return reports(claim).stream().allMatch(Report::nullsInPlace);
   }
 
   /** The report on the first file, by name, in which a fault was found. */
@@ -95,7 +113,17 @@ public final class FullCheck {
     RowChecker checker = new RowChecker(audit.layout());
     List<Report> results = new ArrayList<>();
     while (subjects.hasNext()) {
-      results.add(audit.check(checker, subjects.next(), Long.MAX_VALUE));
+      Subject subject = subjects.next();
+      try {
+        results.add(audit.check(checker, subject, Long.MAX_VALUE));
+      } catch (Exception e) {
+        // A failure of the file system says nothing about the file, and a retry may succeed.
+        if (TaskContext.get().isInterrupted()
+            || Throwables.getCausalChain(e).stream().anyMatch(IOException.class::isInstance)) {
+          throw e;
+        }
+        results.add(Report.unreadable(subject, e));
+      }
     }
     return results.iterator();
   }

@@ -1,30 +1,18 @@
 package org.apache.spark.sql.execution.bucketing.trust;
 
-import com.google.common.collect.Lists;
-import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.function.ToIntFunction;
 import org.apache.spark.sql.catalyst.InternalRow;
-import org.apache.spark.sql.catalyst.bucketing.Interop;
-import org.apache.spark.sql.catalyst.expressions.BaseOrdering;
-import org.apache.spark.sql.catalyst.expressions.BoundReference;
-import org.apache.spark.sql.catalyst.expressions.Expression;
-import org.apache.spark.sql.catalyst.expressions.RowOrdering;
-import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
-import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.sql.execution.bucketing.catalog.RowLayout;
-import org.jspecify.annotations.Nullable;
 
 /** Checks, within one task, that files hold the rows that their labels say. */
 public final class RowChecker {
   private final RowLayout layout;
   private final Map<Integer, UnsafeProjection> bucketByCount = new HashMap<>();
-  private final UnsafeProjection sortKey;
-  private final BaseOrdering sortKeyOrder;
+  private final Map<Integer, OrderCheck.Code> orderByLength = new HashMap<>();
 
   /** What a row says about its file, from the best to the worst. */
   public enum Finding {
@@ -45,13 +33,6 @@ public final class RowChecker {
 
   public RowChecker(RowLayout layout) {
     this.layout = layout;
-    List<Expression> columns = Lists.transform(layout.ordering(layout.columns()), SortOrder::child);
-    List<SortOrder> order = new ArrayList<>();
-    for (int i = 0; i < columns.size(); i++) {
-      order.add(layout.order().get(i).on(new BoundReference(i, columns.get(i).dataType(), true)));
-    }
-    sortKey = UnsafeProjection.create(Interop.seq(columns));
-    sortKeyOrder = RowOrdering.create(Interop.seq(order), Interop.emptySeq());
   }
 
   /** Returns a function that gives a row's bucket, out of {@code count}. */
@@ -65,26 +46,16 @@ public final class RowChecker {
   /** Returns a check that must be given the rows of one file, in their order. */
   public Function<InternalRow, Finding> forFile(int bucket, int count) {
     ToIntFunction<InternalRow> bucketOf = bucketOf(count);
-    return new Function<>() {
-      private @Nullable UnsafeRow previous;
+    if (layout.order().isEmpty()) {
+      return row -> bucketOf.applyAsInt(row) == bucket ? Finding.FINE : Finding.MISPLACED;
+    }
+    OrderCheck order = orderCheck(layout.order().size());
+    return row -> bucketOf.applyAsInt(row) == bucket ? order.skippingNulls(row) : Finding.MISPLACED;
+  }
 
-      @Override
-      public Finding apply(InternalRow row) {
-        if (bucketOf.applyAsInt(row) != bucket) {
-          return Finding.MISPLACED;
-        } else if (layout.order().isEmpty()) {
-          return Finding.FINE;
-        }
-        UnsafeRow key = sortKey.apply(row);
-        if (key.anyNull()) {
-          return Finding.NULL_IN_ORDER;
-        }
-        int step = previous == null ? 1 : sortKeyOrder.compare(key, previous);
-        if (step > 0) {
-          previous = key.copy();
-        }
-        return step < 0 ? Finding.UNSORTED : Finding.FINE;
-      }
-    };
+  /** Returns a new check of so many leading sort columns. */
+  OrderCheck orderCheck(int length) {
+    return new OrderCheck(
+        orderByLength.computeIfAbsent(length, n -> OrderCheck.Code.of(layout.withOrderPrefix(n))));
   }
 }

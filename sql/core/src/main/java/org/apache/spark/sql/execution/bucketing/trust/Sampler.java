@@ -9,6 +9,7 @@ import com.google.common.cache.CacheBuilder;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Iterators;
 import com.google.common.hash.HashCode;
+import java.io.IOException;
 import java.io.Serializable;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -29,15 +30,14 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Tests claims while a query is planned. Of each write it reads the first rows of the lowest and
- * the highest bucket that has any, in a Spark job. A verdict is remembered for as long as the files
- * keep their paths, lengths and times.
+ * Tests claims while a query is planned, by reading rows in a Spark job. A verdict is remembered
+ * for as long as the files keep their paths, lengths and times.
  */
 public final class Sampler {
   private static final Logger LOG = LoggerFactory.getLogger(Sampler.class);
   private static final int ROWS = 4096;
   private static final int WRITES_PER_TASK = 16;
-  private static final Cache<HashCode, Verdict> VERDICTS =
+  private static final Cache<Key, Verdict> VERDICTS =
       CacheBuilder.newBuilder().maximumSize(500_000).build();
 
   private final HadoopFsRelation relation;
@@ -48,26 +48,54 @@ public final class Sampler {
    *
    * @param lasting false if a file could not be read, which may be different next time
    */
-  public record Verdict(Finding finding, String reason, boolean lasting) implements Serializable {
-    static final Verdict PASSED = new Verdict(Finding.FINE, "", true);
+  public record Verdict(Finding finding, String reason, boolean nullsInPlace, boolean lasting)
+      implements Serializable {
+    static final Verdict PASSED = new Verdict(Finding.FINE, "", true, true);
 
-    Verdict orWorse(Verdict other) {
-      return other.finding.compareTo(finding) > 0 ? other : this;
+    static Verdict of(Report report) {
+      String reason = report.finding().isFault() ? report.file() + ": " + report.fault() : "";
+      return new Verdict(report.finding(), reason, report.nullsInPlace(), true);
+    }
+
+    Verdict and(Verdict other) {
+      Verdict worse = other.finding.compareTo(finding) > 0 ? other : this;
+      return new Verdict(
+          worse.finding,
+          worse.reason,
+          nullsInPlace && other.nullsInPlace,
+          lasting && other.lasting);
     }
   }
 
+  /** Which rows of a write are read. */
+  private enum Extent {
+    FIRST_ROWS_OF_TWO_FILES,
+    ALL_ROWS
+  }
+
+  private record Key(HashCode claim, Extent extent) {}
+
   /** The files of one write in one directory, by bucket. */
-  private record Write(HashCode id, BucketLayout layout, List<BucketFile> files) {}
+  private record Write(Key id, BucketLayout layout, List<BucketFile> files) {}
 
   public Sampler(HadoopFsRelation relation, StructType schema) {
     this.relation = relation;
     this.schema = schema;
   }
 
-  /** Returns the worst verdict on the writes of each claim. */
+  /** Reads the first rows of the lowest and the highest bucket of each write that has any. */
   public List<Verdict> sample(List<Claim> claims) {
-    List<List<Write>> writes = claims.stream().map(Sampler::writes).toList();
-    Map<HashCode, Verdict> verdicts = new HashMap<>();
+    return judge(claims, Extent.FIRST_ROWS_OF_TWO_FILES);
+  }
+
+  /** Reads all rows, so the files should be few and small. */
+  public List<Verdict> verify(List<Claim> claims) {
+    return judge(claims, Extent.ALL_ROWS);
+  }
+
+  private List<Verdict> judge(List<Claim> claims, Extent extent) {
+    List<List<Write>> writes = claims.stream().map(claim -> writes(claim, extent)).toList();
+    Map<Key, Verdict> verdicts = new HashMap<>();
     Map<BucketLayout, List<Write>> unknown = new HashMap<>();
     for (Write write : Iterables.concat(writes)) {
       Verdict known = VERDICTS.getIfPresent(write.id);
@@ -77,28 +105,30 @@ public final class Sampler {
         unknown.computeIfAbsent(write.layout, layout -> new ArrayList<>()).add(write);
       }
     }
-    unknown.forEach((layout, batch) -> verdicts.putAll(runJob(layout, batch)));
+    unknown.forEach((layout, batch) -> verdicts.putAll(runJob(layout, batch, extent)));
     return writes.stream()
         .map(
             own ->
                 own.stream()
                     .map(write -> requireNonNull(verdicts.get(write.id)))
-                    .reduce(Verdict.PASSED, Verdict::orWorse))
+                    .reduce(Verdict.PASSED, Verdict::and))
         .toList();
   }
 
-  private static List<Write> writes(Claim claim) {
+  private static List<Write> writes(Claim claim, Extent extent) {
     return claim.files().stream()
         .sorted(comparingInt(BucketFile::bucket).thenComparing(file -> file.path().getName()))
         .collect(groupingBy(file -> file.name().write()))
         .values()
         .stream()
-        .map(files -> new Write(claim.withFiles(files).digest(), claim.layout(), files))
+        .map(
+            files ->
+                new Write(new Key(claim.withFiles(files).digest(), extent), claim.layout(), files))
         .toList();
   }
 
-  private Map<HashCode, Verdict> runJob(BucketLayout layout, List<Write> writes) {
-    FileAudit audit = FileAudit.of(relation, schema, layout);
+  private Map<Key, Verdict> runJob(BucketLayout layout, List<Write> writes, Extent extent) {
+    FileAudit audit = FileAudit.of(relation, schema, layout, FileAudit.Columns.KEYS_AND_ORDER);
     List<List<Subject>> subjects =
         writes.stream().map(write -> write.files.stream().map(Subject::of).toList()).toList();
     JavaSparkContext context = new JavaSparkContext(relation.sparkSession().sparkContext());
@@ -106,8 +136,11 @@ public final class Sampler {
         Math.max(
             Math.min(writes.size(), context.defaultParallelism()), writes.size() / WRITES_PER_TASK);
     List<Verdict> results =
-        context.parallelize(subjects, tasks).mapPartitions(part -> judge(audit, part)).collect();
-    Map<HashCode, Verdict> verdicts = new HashMap<>();
+        context
+            .parallelize(subjects, tasks)
+            .mapPartitions(part -> read(audit, part, extent))
+            .collect();
+    Map<Key, Verdict> verdicts = new HashMap<>();
     for (int i = 0; i < writes.size(); i++) {
       verdicts.put(writes.get(i).id, results.get(i));
       if (results.get(i).lasting) {
@@ -117,31 +150,47 @@ public final class Sampler {
     return verdicts;
   }
 
-  private static Iterator<Verdict> judge(FileAudit audit, Iterator<List<Subject>> writes) {
+  private static Iterator<Verdict> read(
+      FileAudit audit, Iterator<List<Subject>> writes, Extent extent) {
     RowChecker checker = new RowChecker(audit.layout());
-    return Iterators.transform(writes, files -> judge(audit, checker, files));
+    return Iterators.transform(
+        writes,
+        files -> {
+          try {
+            return extent == Extent.ALL_ROWS
+                ? readAll(audit, checker, files)
+                : readEnds(audit, checker, files);
+          } catch (Exception e) {
+            // The plain scan then meets the same file, and fails or skips it as the user has set.
+            Subject first = files.get(0);
+            LOG.warn("Cannot read the write of {}", first.file().filePath(), e);
+            return new Verdict(
+                Finding.MISPLACED,
+                "a file written with " + first.name() + " cannot be read",
+                false,
+                false);
+          }
+        });
   }
 
-  private static Verdict judge(FileAudit audit, RowChecker checker, List<Subject> files) {
+  private static Verdict readAll(FileAudit audit, RowChecker checker, List<Subject> files)
+      throws IOException {
+    Verdict verdict = Verdict.PASSED;
+    for (Subject file : files) {
+      verdict = verdict.and(Verdict.of(audit.check(checker, file, Long.MAX_VALUE)));
+    }
+    return verdict;
+  }
+
+  private static Verdict readEnds(FileAudit audit, RowChecker checker, List<Subject> files)
+      throws IOException {
     Deque<Subject> unread = new ArrayDeque<>(files);
     Verdict verdict = Verdict.PASSED;
     for (Supplier<Subject> end : List.<Supplier<Subject>>of(unread::pop, unread::removeLast)) {
       for (long rows = 0; rows == 0 && !unread.isEmpty(); ) {
-        Subject subject = end.get();
-        Report report;
-        try {
-          report = audit.check(checker, subject, ROWS);
-        } catch (Exception e) {
-          // The plain scan then meets the same file, and fails or skips it as the user has set.
-          LOG.warn("Cannot sample {}", subject.file().filePath(), e);
-          String name = subject.file().toPath().getName();
-          return new Verdict(Finding.MISPLACED, name + " cannot be read", false);
-        }
+        Report report = audit.check(checker, end.get(), ROWS);
         rows = report.rows();
-        if (report.finding().isFault()) {
-          String reason = report.file() + ": " + report.finding().describe();
-          verdict = verdict.orWorse(new Verdict(report.finding(), reason, true));
-        }
+        verdict = verdict.and(Verdict.of(report));
       }
     }
     return verdict;

@@ -30,7 +30,6 @@ import org.apache.spark.sql.execution.bucketing.catalog.RowLayout;
 import org.apache.spark.sql.execution.bucketing.shim.Trees;
 import org.apache.spark.sql.execution.datasources.V1WriteCommand;
 import org.apache.spark.sql.execution.datasources.V1WritesUtils;
-import org.apache.spark.sql.execution.datasources.json.JsonFileFormat;
 import scala.collection.immutable.Seq;
 
 /**
@@ -70,9 +69,7 @@ public final class ArrangeBucketedWrites extends Rule<LogicalPlan> {
     Seq<NamedExpression> emptyAsNull =
         V1WritesUtils.convertEmptyToNull(query.output(), command.partitionColumns());
     LogicalPlan rows = emptyAsNull.isEmpty() ? query : new Project(emptyAsNull, query);
-    if (command.fileFormat() instanceof JsonFileFormat && intent.layout().isPresent()) {
-      rows = JsonKeys.asReadBack(rows, rowLayout(command, intent));
-    }
+
     List<ExprId> before = Lists.transform(Interop.list(query.output()), Attribute::exprId);
     List<Attribute> after = Interop.list(rows.output());
     Function<Attribute, Attribute> renumber =
@@ -89,7 +86,7 @@ public final class ArrangeBucketedWrites extends Rule<LogicalPlan> {
 
     Optional<Placement> placement = Optional.empty();
     if (intent.layout().isPresent()) {
-      RowLayout layout = rowLayout(command, intent);
+      RowLayout layout = rowLayout(intent, command.outputColumns());
       order.addAll(layout.ordering(after));
       placement = Optional.of(layout.placement(after, intent.layout().get().count()));
     }
@@ -105,14 +102,14 @@ public final class ArrangeBucketedWrites extends Rule<LogicalPlan> {
         .mapExpressions(expression -> Trees.replaceAttributes(expression, renumber::apply));
   }
 
-  /** The write's layout on the rows of its query. */
-  static RowLayout rowLayout(V1WriteCommand command, WriteIntent intent) {
+  /** The write's layout on rows with these columns. */
+  static RowLayout rowLayout(WriteIntent intent, Seq<Attribute> columns) {
     BucketLayout layout = intent.layout().orElseThrow();
     LayoutColumns.requireHashable(layout, intent.schema());
     return RowLayout.of(
         layout,
         LayoutColumns.scheme(layout, intent.schema()),
-        DataTypeUtils.fromAttributes(command.outputColumns()));
+        DataTypeUtils.fromAttributes(columns));
   }
 
   static Distribution distribution(ArrangeBucketsExec rows) {

@@ -41,10 +41,13 @@ public final class BucketedInsert {
       return Interop.emptySeq();
     }
     try (Workspace workspace = Workspace.open(destination)) {
-      StagedFiles staged =
-          new StagedFiles(
-              new FormatWriter(command, intent, hadoopConf), intent, workspace.folder());
+      FormatWriter writer = new FormatWriter(command, intent, hadoopConf);
+      StagedFiles staged = new StagedFiles(writer, intent, workspace.folder());
       staged.write(query);
+      Optional<WriteProof> unproven = writer.proof().filter(WriteProof::needsReadBack);
+      if (unproven.isPresent()) {
+        new ReadBack(writer, unproven.get(), intent, staged).run();
+      }
       staged.fillEmptyBuckets();
       boolean marksSuccess =
           command instanceof InsertIntoHadoopFsRelationCommand && staged.hasSuccessMarker();

@@ -1,6 +1,6 @@
 package org.apache.spark.sql.execution.bucketing.write;
 
-import java.time.ZoneId;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -8,10 +8,10 @@ import java.util.UUID;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.brigade.BucketLayout;
-import org.apache.spark.brigade.WriteId;
 import org.apache.spark.internal.io.FileCommitProtocol;
 import org.apache.spark.sql.catalyst.bucketing.Interop;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.classic.SparkSession;
 import org.apache.spark.sql.execution.LocalTableScanExec;
 import org.apache.spark.sql.execution.SparkPlan;
@@ -33,22 +33,30 @@ final class FormatWriter {
   private final V1WriteCommand command;
   private final WriteIntent intent;
   private final Configuration hadoopConf;
+  private final Optional<WriteProof> proof;
   private final String writeId;
 
   FormatWriter(V1WriteCommand command, WriteIntent intent, Configuration hadoopConf) {
     this.command = command;
     this.intent = intent;
     this.hadoopConf = hadoopConf;
+    this.proof = intent.layout().map(layout -> WriteProof.of(command, intent, layout));
     this.writeId =
-        intent
-            .layout()
-            .map(layout -> WriteId.create(layout, ZoneId.systemDefault()))
-            .orElseGet(() -> UUID.randomUUID().toString());
+        proof.map(present -> present.id().toString()).orElseGet(() -> UUID.randomUUID().toString());
     intent.layout().ifPresent(this::dropDictionaryOfKey);
   }
 
   String writeId() {
     return writeId;
+  }
+
+  /** Empty for a write without a layout. */
+  Optional<WriteProof> proof() {
+    return proof;
+  }
+
+  long rowsWritten() {
+    return command.metrics().apply("numOutputRows").value();
   }
 
   /**
@@ -57,14 +65,38 @@ final class FormatWriter {
   long writeRows(SparkPlan query, Path root) {
     int namedInQuery = command.partitionColumns().size() - intent.dynamicColumns();
     Optional<WriterBucketSpec> buckets = intent.layout().map(layout -> bucketSpec(layout, query));
+    List<WriteJobStatsTracker> trackers = new ArrayList<>();
+    trackers.add(command.basicWriteJobStatsTracker(hadoopConf));
+    proof.map(WriteProof::strings).filter(Utf8Watch::hasColumns).ifPresent(trackers::add);
     run(
         new WriteBucketsExec(Interop.option(buckets), query),
+        writeId,
         Destination.below(
             root, namedInQuery == 0 ? intent.destination().nameOf(intent.named()) : ""),
         command.outputColumns(),
         command.partitionColumns(),
-        List.of(command.basicWriteJobStatsTracker(hadoopConf)));
+        namedInQuery,
+        trackers);
     return command.metrics().apply("numFiles").value();
+  }
+
+  /** Writes rows that were read back into a directory for each value of their last column. */
+  void writeAgain(SparkPlan rows, Path root) {
+    BucketLayout layout = intent.layout().orElseThrow();
+    List<Attribute> columns = Interop.list(rows.output());
+    Expression bucket =
+        ArrangeBucketedWrites.rowLayout(intent, rows.output())
+            .placement(columns, layout.count())
+            .bucket();
+    run(
+        new WriteBucketsExec(
+            Option.apply(new WriterBucketSpec(bucket, new BucketFiles(layout, false))), rows),
+        proof.orElseThrow().readBackId().toString(),
+        root,
+        rows.output(),
+        Interop.seq(columns.subList(columns.size() - 1, columns.size())),
+        0,
+        List.of());
   }
 
   /** Writes one file without rows into a directory. */
@@ -78,14 +110,16 @@ final class FormatWriter {
     SparkPlan nothing = new LocalTableScanExec(dataColumns, Interop.emptySeq(), Option.empty());
     run(
         new WriteBucketsExec(Option.empty(), nothing),
+        writeId,
         directory,
         dataColumns,
         Interop.emptySeq(),
+        0,
         List.of());
   }
 
   private WriterBucketSpec bucketSpec(BucketLayout layout, SparkPlan query) {
-    RowLayout row = ArrangeBucketedWrites.rowLayout(command, intent);
+    RowLayout row = ArrangeBucketedWrites.rowLayout(intent, command.outputColumns());
     boolean oneFileATask =
         intent.dynamicColumns() == 0
             && row.placement(Interop.list(query.output()), layout.count())
@@ -111,9 +145,11 @@ final class FormatWriter {
 
   private void run(
       SparkPlan plan,
+      String id,
       Path output,
       Seq<Attribute> columns,
       Seq<Attribute> partitionColumns,
+      int staticColumns,
       List<WriteJobStatsTracker> trackers) {
     SparkSession session = intent.destination().session();
     FileFormatWriter.write(
@@ -121,16 +157,13 @@ final class FormatWriter {
         plan,
         command.fileFormat(),
         FileCommitProtocol.instantiate(
-            session.sessionState().conf().fileCommitProtocolClass(),
-            writeId,
-            output.toString(),
-            false),
+            session.sessionState().conf().fileCommitProtocolClass(), id, output.toString(), false),
         new FileFormatWriter.OutputSpec(output.toString(), Interop.scalaMap(Map.of()), columns),
         hadoopConf,
         partitionColumns,
         Option.empty(),
         Interop.seq(trackers),
         command.options(),
-        Math.max(0, partitionColumns.size() - intent.dynamicColumns()));
+        staticColumns);
   }
 }

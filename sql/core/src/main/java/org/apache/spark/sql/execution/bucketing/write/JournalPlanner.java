@@ -16,6 +16,7 @@ import org.apache.spark.sql.catalyst.bucketing.BucketError;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.catalyst.catalog.CatalogTablePartition;
 import org.apache.spark.sql.execution.bucketing.catalog.CatalogEntries;
+import org.apache.spark.sql.execution.bucketing.catalog.TableLayouts;
 import org.apache.spark.sql.execution.bucketing.listing.FileVersion;
 import org.apache.spark.sql.execution.bucketing.listing.Parallel;
 import org.apache.spark.sql.execution.bucketing.write.Journal.Kind;
@@ -86,7 +87,9 @@ final class JournalPlanner {
         Sets.difference(
             destination.walk(destination.root(), Map.of()).keySet(), staged.partitions())) {
       Optional<BucketLayout> label =
-          known.containsKey(name) ? PartitionEntries.label(old, name, known) : Optional.empty();
+          known.containsKey(name)
+              ? TableLayouts.orNone(() -> PartitionEntries.label(old, name, known))
+              : Optional.empty();
       steps.add(
           new Step(
               name,
@@ -113,7 +116,7 @@ final class JournalPlanner {
       throw conflict(directory, "the files that the statement read are no longer the ones there");
     }
     Set<FileVersion> retired = intent.mode() == Mode.APPEND ? Set.of() : read;
-    Optional<BucketLayout> label = intent.layout();
+    Optional<BucketLayout> label = staged.layoutOf(name);
     if (present.size() > retired.size()) {
       requireTableFormat(name, directory);
       Optional<BucketLayout> old =

@@ -8,10 +8,14 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.UUID;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
@@ -27,6 +31,7 @@ import org.apache.spark.sql.execution.bucketing.listing.Parallel;
 /** The files that a write has produced, in its folder, by the partition that they are for. */
 final class StagedFiles {
   private static final String ROWS = "rows";
+  private static final String ROWS_AGAIN = "rows-again";
   private static final String EMPTY = "empty";
 
   private final FormatWriter writer;
@@ -37,6 +42,7 @@ final class StagedFiles {
 
   private final Map<String, String> folders = new TreeMap<>();
   private final Map<String, List<String>> names = new TreeMap<>();
+  private final Set<String> unbucketed = new HashSet<>();
 
   StagedFiles(FormatWriter writer, WriteIntent intent, Path folder) {
     this.writer = writer;
@@ -53,13 +59,11 @@ final class StagedFiles {
     List<String> partitions = List.copyOf(directories.keySet());
     List<List<FileStatus>> listings =
         Parallel.map(List.copyOf(directories.values()), destination::list);
-    String prefix = folder.toUri().getPath() + "/";
     for (int i = 0; i < partitions.size(); i++) {
-      Path directory = requireNonNull(directories.get(partitions.get(i)));
-      folders.put(partitions.get(i), directory.toUri().getPath().substring(prefix.length()));
-      names.put(
+      put(
           partitions.get(i),
-          new ArrayList<>(Lists.transform(listings.get(i), f -> f.getPath().getName())));
+          requireNonNull(directories.get(partitions.get(i))),
+          Lists.transform(listings.get(i), file -> file.getPath().getName()));
     }
     if (listings.stream().mapToLong(List::size).sum() < written) {
       throw BucketError.BUCKET_WRITE_CONFLICT.failure(
@@ -72,6 +76,44 @@ final class StagedFiles {
     }
   }
 
+  /** Makes these files of a directory below the write's folder the ones for a partition. */
+  void put(String partition, Path directory, List<String> files) {
+    String prefix = folder.toUri().getPath() + "/";
+    folders.put(partition, directory.toUri().getPath().substring(prefix.length()));
+    names.put(partition, new ArrayList<>(files));
+  }
+
+  void rename(String partition, UnaryOperator<String> newName) throws IOException {
+    Path directory = pathOf(partition);
+    FileSystem fs = destination.fileSystem();
+    List<String> renamed =
+        Parallel.map(
+            namesIn(partition),
+            name -> {
+              String to = newName.apply(name);
+              FileMoves.rename(fs, new Path(directory, name), new Path(directory, to));
+              return to;
+            });
+    put(partition, directory, renamed);
+  }
+
+  /** Takes the layout from a partition's files, and from their names. */
+  void unbucket(String partition) throws IOException {
+    BucketLayout layout = intent.layout().orElseThrow();
+    String id = UUID.randomUUID().toString();
+    rename(
+        partition,
+        name ->
+            BucketFileName.unbucketed(
+                name, BucketFileName.parse(name, layout).orElseThrow().bucket(), id));
+    unbucketed.add(partition);
+  }
+
+  /** The layout of the files for a partition. */
+  Optional<BucketLayout> layoutOf(String partition) {
+    return unbucketed.contains(partition) ? Optional.empty() : intent.layout();
+  }
+
   /** Hive on MapReduce finds a bucket by position, so a directory's first write leaves them all. */
   void fillEmptyBuckets() throws IOException {
     BucketLayout layout = intent.layout().filter(present -> present.hash().isHive()).orElse(null);
@@ -79,7 +121,9 @@ final class StagedFiles {
       return;
     }
     List<String> sparse =
-        names.keySet().stream().filter(p -> namesIn(p).size() < layout.count()).toList();
+        names.keySet().stream()
+            .filter(p -> !unbucketed.contains(p) && namesIn(p).size() < layout.count())
+            .toList();
     if (!sparse.isEmpty() && intent.mode() == WriteIntent.Mode.APPEND) {
       Map<String, CatalogTablePartition> partitions = destination.partitions(intent.named());
       List<List<FileStatus>> present =
@@ -106,6 +150,14 @@ final class StagedFiles {
   /** Relative to the write's folder. */
   String folderOf(String partition) {
     return folders.getOrDefault(partition, ROWS + "/" + partition);
+  }
+
+  Path pathOf(String partition) {
+    return new Path(folder, folderOf(partition));
+  }
+
+  Path pathOfSecondWrite() {
+    return new Path(folder, ROWS_AGAIN);
   }
 
   /** Whether the commit protocol marks finished output, as it then does in a stock table's root. */
@@ -143,7 +195,7 @@ final class StagedFiles {
           bucket = filled.nextClearBit(bucket + 1)) {
         String name = BucketFileName.placeholder(layout, bucket, writer.writeId(), extension);
         namesIn(partition).add(name);
-        copies.add(new Path(new Path(folder, folderOf(partition)), name));
+        copies.add(new Path(pathOf(partition), name));
       }
     }
     Parallel.map(

@@ -1,0 +1,198 @@
+package org.apache.spark.sql.execution.bucketing.write;
+
+import com.google.common.collect.Lists;
+import com.google.common.collect.Sets;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.ToLongFunction;
+import java.util.stream.IntStream;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.brigade.BucketFileName;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.bucketing.Interop;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.execution.CommandExecutionMode;
+import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.bucketing.catalog.RowLayout;
+import org.apache.spark.sql.execution.bucketing.listing.DataFile;
+import org.apache.spark.sql.execution.bucketing.listing.Directory;
+import org.apache.spark.sql.execution.bucketing.listing.Parallel;
+import org.apache.spark.sql.execution.bucketing.trust.BucketFile;
+import org.apache.spark.sql.execution.bucketing.trust.Claim;
+import org.apache.spark.sql.execution.bucketing.trust.FileAudit.Columns;
+import org.apache.spark.sql.execution.bucketing.trust.FileAudit.Report;
+import org.apache.spark.sql.execution.bucketing.trust.FullCheck;
+import org.apache.spark.sql.execution.bucketing.trust.Trust;
+import org.apache.spark.sql.execution.datasources.FileStatusWithMetadata;
+import org.apache.spark.sql.execution.datasources.LogicalRelation$;
+import org.apache.spark.sql.execution.datasources.PartitionDirectory;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructType;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import scala.Option;
+
+/**
+ * Makes the labels of a write true where its format may have altered a key or a sort column.
+ *
+ * <ol>
+ *   <li>The key and sort columns of the staged files are read with the table's reader. Directories
+ *       whose rows are all in place are done.
+ *   <li>The other directories are written a second time, from the values that the reader gives. The
+ *       new files are taken if they are in the layout and give the same rows as the first.
+ *   <li>A directory for which that fails keeps its first files, and gets no label. So does one
+ *       whose rows the format has split or merged: a second write would make that damage permanent.
+ * </ol>
+ *
+ * <p>No format is imitated here, so the rows are always those that an unbucketed table would give.
+ */
+final class ReadBack {
+  private static final Logger LOG = LoggerFactory.getLogger(ReadBack.class);
+
+  /** The partition column of the second write, which numbers the directories. */
+  private static final String NUMBER = "__brigade_directory";
+
+  private final FormatWriter writer;
+  private final WriteProof proof;
+  private final WriteIntent intent;
+  private final StagedFiles staged;
+
+  ReadBack(FormatWriter writer, WriteProof proof, WriteIntent intent, StagedFiles staged) {
+    this.writer = writer;
+    this.proof = proof;
+    this.intent = intent;
+    this.staged = staged;
+  }
+
+  void run() throws IOException {
+    List<String> partitions =
+        staged.partitions().stream().filter(name -> !staged.namesIn(name).isEmpty()).toList();
+    List<Claim> claims = Parallel.map(partitions, name -> claim(staged.pathOf(name)));
+    FullCheck check = check(claims, Columns.KEYS_AND_ORDER);
+    Map<String, Claim> faulty = new TreeMap<>();
+    for (int i = 0; i < partitions.size(); i++) {
+      if (!isInLayout(check, claims.get(i))) {
+        faulty.put(partitions.get(i), claims.get(i));
+      } else if (!proof.id().equals(proof.readBackId())) {
+        staged.rename(
+            partitions.get(i),
+            name -> name.replace(proof.id().toString(), proof.readBackId().toString()));
+      }
+    }
+    long rows = claims.stream().mapToLong(claim -> sum(check, claim, Report::rows)).sum();
+    Set<String> mended =
+        faulty.isEmpty() || rows != writer.rowsWritten() ? Set.of() : writeAgain(faulty);
+    for (String partition : Sets.difference(faulty.keySet(), mended)) {
+      LOG.warn(
+          "The file format has moved rows out of their buckets or their order, so {} is left unbucketed. REBUCKET TABLE buckets the rows as they are now read.",
+          Destination.below(intent.destination().root(), partition));
+      staged.unbucket(partition);
+    }
+  }
+
+  /** Returns the partitions whose files it has exchanged for files that are in the layout. */
+  private Set<String> writeAgain(Map<String, Claim> faulty) throws IOException {
+    FullCheck before = check(List.copyOf(faulty.values()), Columns.ALL);
+    List<Map.Entry<String, Claim>> readable =
+        faulty.entrySet().stream()
+            .filter(
+                entry ->
+                    before.reports(entry.getValue()).stream()
+                        .allMatch(report -> report.error() == null))
+            .toList();
+    if (readable.isEmpty()) {
+      return Set.of();
+    }
+    Path root = staged.pathOfSecondWrite();
+    writer.writeAgain(arrange(Lists.transform(readable, Map.Entry::getValue)), root);
+    List<Path> folders =
+        IntStream.range(0, readable.size())
+            .mapToObj(i -> new Path(root, NUMBER + "=" + i))
+            .toList();
+    List<Claim> claims = Parallel.map(folders, this::claim);
+    FullCheck after = check(claims, Columns.ALL);
+
+    Set<String> mended = new HashSet<>();
+    for (int i = 0; i < readable.size(); i++) {
+      Claim first = readable.get(i).getValue();
+      Claim second = claims.get(i);
+      if (isInLayout(after, second)
+          && sum(after, second, Report::rows) == sum(before, first, Report::rows)
+          && sum(after, second, Report::checksum) == sum(before, first, Report::checksum)) {
+        staged.put(
+            readable.get(i).getKey(),
+            folders.get(i),
+            Lists.transform(second.files(), file -> file.path().getName()));
+        mended.add(readable.get(i).getKey());
+      }
+    }
+    return mended;
+  }
+
+  /** Plans the rows of some directories, each with its number as its last column, for a write. */
+  private SparkPlan arrange(List<Claim> claims) {
+    List<Directory> directories = new ArrayList<>();
+    for (Claim claim : claims) {
+      InternalRow number = new GenericInternalRow(new Object[] {directories.size()});
+      PartitionDirectory listed =
+          new PartitionDirectory(
+              number, Interop.seq(Lists.transform(claim.files(), BucketFile::status)));
+      directories.add(Directory.unbucketed("", listed, Optional.empty(), "it is staged"));
+    }
+    StructType numbered = new StructType().add(NUMBER, DataTypes.IntegerType);
+    LogicalPlan rows =
+        LogicalRelation$.MODULE$.apply(proof.reader().relation(directories, numbered), false);
+    List<Attribute> columns = Interop.list(rows.output());
+    RowLayout row = ArrangeBucketedWrites.rowLayout(intent, rows.output());
+    LogicalPlan arranged =
+        new ArrangeBuckets(
+            intent,
+            Option.apply(
+                (Expression) row.placement(columns, proof.layout().count()).partitioning()),
+            Interop.seq(columns.subList(columns.size() - 1, columns.size())),
+            Interop.seq(row.ordering(columns)),
+            rows);
+    return proof
+        .reader()
+        .session()
+        .sessionState()
+        .executePlan(arranged, CommandExecutionMode.SKIP())
+        .executedPlan();
+  }
+
+  private Claim claim(Path folder) throws IOException {
+    List<BucketFile> files = new ArrayList<>();
+    for (FileStatus file : intent.destination().list(folder)) {
+      BucketFileName name =
+          BucketFileName.parse(file.getPath().getName(), proof.layout()).orElseThrow();
+      files.add(
+          new DataFile(
+              new FileStatusWithMetadata(file, Interop.scalaMap(Map.of())), name, Trust.BELIEVED));
+    }
+    return new Claim(proof.layout(), "", files);
+  }
+
+  private FullCheck check(List<Claim> claims, Columns columns) {
+    FullCheck check = new FullCheck(columns);
+    check.run(proof.reader().relation(List.of(), new StructType()), intent.schema(), claims);
+    return check;
+  }
+
+  private static boolean isInLayout(FullCheck check, Claim claim) {
+    return check.confirms(claim) && check.hasNullsInPlace(claim);
+  }
+
+  private static long sum(FullCheck check, Claim claim, ToLongFunction<Report> measure) {
+    return check.reports(claim).stream().mapToLong(measure).sum();
+  }
+}

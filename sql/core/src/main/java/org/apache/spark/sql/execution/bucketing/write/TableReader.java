@@ -1,0 +1,68 @@
+package org.apache.spark.sql.execution.bucketing.write;
+
+import com.google.common.collect.Maps;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.spark.sql.catalyst.bucketing.Interop;
+import org.apache.spark.sql.catalyst.catalog.CatalogTable;
+import org.apache.spark.sql.catalyst.util.CharVarcharUtils;
+import org.apache.spark.sql.classic.SparkSession;
+import org.apache.spark.sql.execution.bucketing.listing.Directory;
+import org.apache.spark.sql.execution.bucketing.listing.DirectoryIndex;
+import org.apache.spark.sql.execution.bucketing.listing.SerDeFormats;
+import org.apache.spark.sql.execution.bucketing.trust.Reading;
+import org.apache.spark.sql.execution.datasources.FileFormat;
+import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
+import org.apache.spark.sql.execution.datasources.V1WriteCommand;
+import org.apache.spark.sql.internal.SQLConf;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+import scala.Option;
+
+/** The reader with which queries will read a write's files, once they are in the table. */
+record TableReader(
+    SparkSession session, FileFormat format, Map<String, String> options, Reading reading) {
+  static TableReader of(V1WriteCommand command, WriteIntent intent) {
+    SparkSession session = intent.destination().session();
+    SQLConf conf = session.sessionState().conf();
+    FileFormat format = command.fileFormat();
+    Map<String, String> options = new HashMap<>(Interop.javaMap(command.options()));
+    if (Reading.isSerDe(format)) {
+      CatalogTable table = intent.table().orElseThrow();
+      format = SerDeFormats.load().readerOf(table, conf);
+      options.putAll(
+          Maps.filterKeys(
+              Interop.javaMap(table.properties()),
+              key -> key.startsWith("orc.") || key.startsWith("parquet.")));
+      options.putAll(Interop.javaMap(table.storage().properties()));
+      if (Reading.isSerDe(format)) {
+        return new TableReader(session, format, options, Reading.ofSerDe(table, table.storage()));
+      }
+    }
+    return new TableReader(
+        session, format, options, Reading.of(conf, format, options, dataColumns(intent)));
+  }
+
+  /** A relation of these directories, whose partition values have this schema. */
+  HadoopFsRelation relation(List<Directory> directories, StructType partitionSchema) {
+    return new HadoopFsRelation(
+        new DirectoryIndex(Interop.emptySeq(), partitionSchema, directories),
+        partitionSchema,
+        CharVarcharUtils.replaceCharVarcharWithStringInSchema(reading.columns()).asNullable(),
+        Option.empty(),
+        format,
+        Interop.scalaMap(options),
+        session);
+  }
+
+  private static StructType dataColumns(WriteIntent intent) {
+    Set<String> partitionColumns = Set.of(intent.destination().partitionSchema().fieldNames());
+    return new StructType(
+        Stream.of(intent.schema().fields())
+            .filter(field -> !partitionColumns.contains(field.name()))
+            .toArray(StructField[]::new));
+  }
+}

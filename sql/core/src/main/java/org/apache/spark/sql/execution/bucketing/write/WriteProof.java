@@ -1,0 +1,90 @@
+package org.apache.spark.sql.execution.bucketing.write;
+
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.spark.brigade.BucketLayout;
+import org.apache.spark.brigade.WriteId;
+import org.apache.spark.sql.catalyst.bucketing.KeyTypes;
+import org.apache.spark.sql.execution.bucketing.catalog.LayoutColumns;
+import org.apache.spark.sql.execution.bucketing.trust.Encoding;
+import org.apache.spark.sql.execution.bucketing.trust.Encoding.Fidelity;
+import org.apache.spark.sql.execution.bucketing.trust.Reading;
+import org.apache.spark.sql.execution.datasources.V1WriteCommand;
+import org.apache.spark.sql.internal.LegacyBehaviorPolicy;
+import org.apache.spark.sql.internal.SQLConf;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.StringType;
+import org.apache.spark.sql.types.TimestampType;
+
+/**
+ * How a write will know that its files give back the values that it hashed and sorted.
+ *
+ * <p>Where the format is known to keep those values, that costs nothing, or a look at each string.
+ * Any other write has its files {@link ReadBack read back}.
+ *
+ * @param id the id with which the files are first named
+ * @param strings watches the columns that are kept only if they are valid UTF-8
+ */
+record WriteProof(BucketLayout layout, TableReader reader, WriteId id, Utf8Watch strings) {
+  static WriteProof of(V1WriteCommand command, WriteIntent intent, BucketLayout layout) {
+    TableReader reader = TableReader.of(command, intent);
+    Reading reading = reader.reading();
+    Encoding writer =
+        Reading.isSerDe(command.fileFormat())
+            ? reading.encoding().throughSerDe()
+            : reading.encoding();
+    // Another session may read a Hive table through its SerDe, whichever writer this one uses.
+    Encoding otherReader = layout.hash().isHive() ? writer.throughSerDe() : writer;
+    WriteId id = WriteId.create(layout, ZoneId.systemDefault());
+
+    List<String> watched = new ArrayList<>();
+    for (String column : layout.columnNames()) {
+      DataType type = reading.typeOf(column);
+      Fidelity fidelity = writer.fidelity(type);
+      if (type instanceof StringType && fidelity != Fidelity.UNKNOWN) {
+        if (otherReader.fidelity(type) == Fidelity.CONDITIONAL) {
+          watched.add(column);
+          id = id.markedExact();
+        }
+      } else if (fidelity == Fidelity.CONDITIONAL && keepsTimes(reader, type)) {
+        id = id.markedExact();
+      } else if (fidelity != Fidelity.EXACT) {
+        return readingBack(layout, reader, id);
+      }
+    }
+    List<String> names = List.of(reading.columns().fieldNames());
+    List<Integer> ordinals =
+        watched.stream().map(name -> LayoutColumns.indexOf(names, name).orElseThrow()).toList();
+    return writer.findsColumnsByName()
+        ? new WriteProof(layout, reader, id, new Utf8Watch(ordinals))
+        : readingBack(layout, reader, id);
+  }
+
+  /** Once the rows are written: whether the files have to be read back. */
+  boolean needsReadBack() {
+    return id.equals(readBackId()) || strings.sawInvalid();
+  }
+
+  /** The id for files that were read back and found in the layout. */
+  WriteId readBackId() {
+    return id.markedReadBack(reader.reading().settings(layout), reader.reading().timeSettings());
+  }
+
+  private static WriteProof readingBack(BucketLayout layout, TableReader reader, WriteId id) {
+    WriteId marked =
+        id.markedReadBack(reader.reading().settings(layout), reader.reading().timeSettings());
+    return new WriteProof(layout, reader, marked, new Utf8Watch(List.of()));
+  }
+
+  /** Whether the session has Parquet store the dates and timestamps in a type as they are. */
+  private static boolean keepsTimes(TableReader reader, DataType type) {
+    SQLConf conf = reader.session().sessionState().conf();
+    Object legacy = LegacyBehaviorPolicy.LEGACY();
+    boolean altersTimestamps =
+        conf.getConf(SQLConf.PARQUET_INT96_REBASE_MODE_IN_WRITE()).equals(legacy)
+            || conf.parquetOutputTimestampType().toString().equals("TIMESTAMP_MILLIS");
+    return !conf.getConf(SQLConf.PARQUET_REBASE_MODE_IN_WRITE()).equals(legacy)
+        && !(altersTimestamps && KeyTypes.contains(type, TimestampType.class::isInstance));
+  }
+}
