@@ -62,7 +62,11 @@ public final class LayoutLabel {
           new SortColumn(column(sort), Direction.valueOf(sort.required("direction").asText())));
     }
     BucketHash hash = BucketHash.ofLabel(root.required("hash").asText());
-    return Optional.of(new BucketLayout(hash, keys, root.required("count").asInt(), order));
+    JsonNode count = root.required("count");
+    if (!count.isInt()) {
+      throw new IllegalArgumentException("Invalid bucket count " + count);
+    }
+    return Optional.of(new BucketLayout(hash, keys, count.intValue(), order));
   }
 
   private static ObjectNode add(ArrayNode columns, Column column) {

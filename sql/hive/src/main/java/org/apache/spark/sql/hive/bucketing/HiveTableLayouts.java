@@ -16,7 +16,8 @@ import scala.Option;
 
 /** Keeps a table's storage descriptor and Spark's own copy of its bucket spec in step. */
 public final class HiveTableLayouts {
-  private static final Pattern COPY =
+  /** The properties that hold Spark's own copy of a bucket spec. */
+  public static final Pattern COPY =
       Pattern.compile(
           Pattern.quote(HiveExternalCatalog.DATASOURCE_SCHEMA_PREFIX())
               + "(numBuckets|numBucketCols|numSortCols|(bucket|sort)Col\\.\\d+)");

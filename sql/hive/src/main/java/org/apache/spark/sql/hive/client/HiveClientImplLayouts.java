@@ -22,6 +22,9 @@ import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.execution.bucketing.catalog.LayoutColumns;
 import org.apache.spark.sql.execution.bucketing.catalog.TableLayouts;
 import org.apache.spark.sql.hive.HiveExternalCatalog$;
+import org.apache.spark.sql.hive.bucketing.BucketFields;
+import org.apache.spark.sql.hive.bucketing.HiveTableLayouts;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Carries layouts into and out of the metastore's storage descriptors.
@@ -35,6 +38,39 @@ final class HiveClientImplLayouts {
   private static final Pattern COLLATION = Pattern.compile(" collate \\w+");
 
   private HiveClientImplLayouts() {}
+
+  /**
+   * Shows a table whose bucket fields Spark would fail on as an unpublished one, with those fields
+   * as its next layout. It can then be read, overwritten, altered and dropped.
+   */
+  static void withholdInvalidLayout(Table table) {
+    StorageDescriptor descriptor = table.getSd();
+    Map<String, String> parameters = table.getParameters();
+    if (descriptor == null || parameters == null) {
+      return;
+    }
+    Optional<BucketFields> described = bucketFields(descriptor);
+    Optional<BucketFields> copied = BucketFields.ofSparksCopy(parameters);
+    List<String> partitionColumns = names(table.getPartitionKeys());
+    List<String> columns = names(descriptor.getCols());
+    Optional<BucketFields> invalid =
+        described.isPresent()
+            ? described.filter(
+                fields ->
+                    !fields.isValid(partitionColumns)
+                        || !(columns.isEmpty() || fields.areAmong(columns)))
+            : copied.filter(fields -> !fields.isValid(partitionColumns));
+    if (invalid.isPresent()) {
+      parameters.put(TableLayouts.NEXT, invalid.get().asNextLayout());
+      descriptor.setNumBuckets(-1);
+      descriptor.setBucketCols(new ArrayList<>());
+      descriptor.setSortCols(new ArrayList<>());
+    }
+    if (invalid.isPresent()
+        || copied.filter(fields -> !fields.isValid(partitionColumns)).isPresent()) {
+      parameters.keySet().removeIf(HiveTableLayouts.COPY.asMatchPredicate());
+    }
+  }
 
   /** The ignored properties that keep an order which {@code BucketSpec} cannot express. */
   static scala.collection.immutable.Map<String, String> descendingOrder(Table table) {
@@ -86,8 +122,7 @@ final class HiveClientImplLayouts {
   static void complete(Partition partition, Table table) {
     Optional<BucketLayout> label =
         Optional.ofNullable(partition.getParameters().get(TableLayouts.LABEL))
-            .flatMap(LayoutLabel::parse)
-            .filter(layout -> layout.hash().isHive());
+            .flatMap(text -> describable(text, table));
     if (label.isEmpty()) {
       return;
     }
@@ -113,6 +148,42 @@ final class HiveClientImplLayouts {
       columns.add(new FieldSchema(column.getName(), type, column.getComment()));
     }
     descriptor.setCols(columns);
+  }
+
+  private static Optional<BucketFields> bucketFields(StorageDescriptor descriptor) {
+    if (descriptor.getNumBuckets() <= 0) {
+      return Optional.empty();
+    }
+    List<String> keys = descriptor.isSetBucketCols() ? descriptor.getBucketCols() : List.of();
+    List<Order> order = descriptor.isSetSortCols() ? descriptor.getSortCols() : List.of();
+    return Optional.of(
+        new BucketFields(
+            descriptor.getNumBuckets(),
+            List.copyOf(keys),
+            order.stream()
+                .takeWhile(sort -> sort.getOrder() == ASCENDING)
+                .map(Order::getCol)
+                .toList()));
+  }
+
+  private static List<String> names(@Nullable List<FieldSchema> columns) {
+    return columns == null ? List.of() : columns.stream().map(FieldSchema::getName).toList();
+  }
+
+  /** The layout of a label, unless it is one that a Hive descriptor must not hold. */
+  private static Optional<BucketLayout> describable(String label, Table table) {
+    List<String> columns = names(table.getSd().getCols());
+    try {
+      return LayoutLabel.parse(label)
+          .filter(
+              layout ->
+                  layout.hash().isHive()
+                      && BucketFields.isValidCount(layout.count())
+                      && layout.keyNames().stream()
+                          .allMatch(key -> LayoutColumns.indexOf(columns, key).isPresent()));
+    } catch (IllegalArgumentException e) {
+      return Optional.empty();
+    }
   }
 
   /** Empty also where the descriptor names a version or a column that does not exist. */
@@ -149,7 +220,7 @@ final class HiveClientImplLayouts {
     List<FieldSchema> current = table.getSd().getCols();
     List<FieldSchema> own = descriptor.getColsSize() > 0 ? descriptor.getCols() : current;
     boolean kept = current.stream().anyMatch(column -> column.getName().equalsIgnoreCase(name));
-    return LayoutColumns.indexOf(own.stream().map(FieldSchema::getName).toList(), name).stream()
+    return LayoutColumns.indexOf(names(own), name).stream()
         .mapToObj(
             i ->
                 new Column(

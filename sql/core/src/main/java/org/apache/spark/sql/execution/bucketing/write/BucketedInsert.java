@@ -82,7 +82,10 @@ public final class BucketedInsert {
     if (intent.mode() == WriteIntent.Mode.OVERWRITE_MATCHING) {
       touched.add(intent.destination().nameOf(intent.named()));
     }
-    return TableState.read(intent.destination(), touched);
+    TableState state = TableState.read(intent.destination(), touched);
+    return InvalidLabels.remove(intent, state, staged.partitions())
+        ? TableState.read(intent.destination(), touched)
+        : state;
   }
 
   private static boolean isSkipped(V1WriteCommand command, WriteIntent intent) {

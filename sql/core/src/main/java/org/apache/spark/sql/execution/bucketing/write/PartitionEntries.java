@@ -54,7 +54,7 @@ public final class PartitionEntries {
     List<CatalogTablePartition> pinned = new ArrayList<>();
     for (CatalogTablePartition partition : destination.partitions(Map.of()).values()) {
       if (!partition.parameters().contains(own)) {
-        TableLayouts.label(table, partition)
+        TableLayouts.orNone(() -> TableLayouts.label(table, partition))
             .ifPresent(label -> pinned.add(Relabel.partition(partition, Optional.of(label))));
       }
     }

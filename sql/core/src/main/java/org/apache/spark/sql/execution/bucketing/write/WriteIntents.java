@@ -120,7 +120,13 @@ final class WriteIntents {
   private static WriteIntent forTable(
       V1WriteCommand command, Destination destination, CatalogTable table, Mode mode)
       throws IOException {
-    Optional<BucketLayout> next = TableLayouts.next(table);
+    // An overwrite needs nothing of a layout that cannot be understood, but an unknown
+    // bucketing_version is refused: it may be that of a later Hive.
+    TableLayouts.hash(table);
+    Optional<BucketLayout> next =
+        mode == Mode.APPEND
+            ? TableLayouts.next(table)
+            : TableLayouts.orNone(() -> TableLayouts.next(table));
     Map<String, String> named = new HashMap<>();
     Interop.javaMap(ExternalCatalogUtils.convertNullPartitionValues(command.staticPartitions()))
         .forEach(
@@ -172,7 +178,8 @@ final class WriteIntents {
     if (destination.isPartitioned() && !partitions.containsKey(name)) {
       return next;
     }
-    Optional<BucketLayout> label = PartitionEntries.label(table, name, partitions);
+    Optional<BucketLayout> label =
+        TableLayouts.orNone(() -> PartitionEntries.label(table, name, partitions));
     boolean keeps =
         !label.equals(next)
             && label.map(layout -> LayoutColumns.fits(layout, table.schema())).orElse(true)

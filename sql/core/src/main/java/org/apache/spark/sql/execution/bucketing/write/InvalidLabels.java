@@ -1,0 +1,63 @@
+package org.apache.spark.sql.execution.bucketing.write;
+
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.spark.sql.catalyst.catalog.CatalogTable;
+import org.apache.spark.sql.catalyst.catalog.CatalogTablePartition;
+import org.apache.spark.sql.execution.bucketing.catalog.Relabel;
+import org.apache.spark.sql.execution.bucketing.catalog.TableLayouts;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Removes the labels that cannot be understood from the directories that a write is about to
+ * change. They are read as unbucketed anyway, and publishing then meets only valid labels.
+ */
+final class InvalidLabels {
+  private static final Logger LOG = LoggerFactory.getLogger(InvalidLabels.class);
+
+  private InvalidLabels() {}
+
+  /** Returns whether the catalog was changed. The caller holds the table's lock. */
+  static boolean remove(WriteIntent intent, TableState state, Set<String> written) {
+    if (state.table().isEmpty()) {
+      return false;
+    }
+    CatalogTable table = state.table().get();
+    Destination destination = intent.destination();
+    List<CatalogTablePartition> invalid =
+        written.stream()
+            .flatMap(name -> Stream.ofNullable(state.partitions().get(name)))
+            .filter(
+                partition -> !TableLayouts.isUnderstood(() -> TableLayouts.label(table, partition)))
+            .toList();
+    // An append leaves such a partition without a label, which a published table must not have.
+    boolean withholds =
+        !TableLayouts.isUnderstood(() -> TableLayouts.next(table))
+            || (!destination.isPartitioned()
+                && !TableLayouts.isUnderstood(() -> TableLayouts.label(table)))
+            || (!invalid.isEmpty()
+                && intent.mode() == WriteIntent.Mode.APPEND
+                && TableLayouts.isPublished(table));
+    if (!withholds && invalid.isEmpty()) {
+      return false;
+    }
+    LOG.warn("Removing a bucket layout of {} that cannot be understood", TableLayouts.name(table));
+    if (withholds) {
+      PartitionEntries.pinLabels(destination, table);
+      destination
+          .catalog()
+          .alterTable(
+              Relabel.withhold(
+                  table,
+                  TableLayouts.orNone(() -> TableLayouts.next(table)),
+                  TableLayouts.orNone(() -> TableLayouts.label(table))));
+    }
+    PartitionEntries.alter(
+        destination,
+        invalid.stream().map(partition -> Relabel.partition(partition, Optional.empty())).toList());
+    return true;
+  }
+}
