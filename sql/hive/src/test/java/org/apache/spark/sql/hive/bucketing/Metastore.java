@@ -1,5 +1,6 @@
 package org.apache.spark.sql.hive.bucketing;
 
+import java.util.List;
 import java.util.function.Consumer;
 import org.apache.hadoop.hive.metastore.IMetaStoreClient;
 import org.apache.hadoop.hive.metastore.api.Partition;
@@ -39,6 +40,15 @@ record Metastore(Warehouse warehouse) {
         client -> {
           client.alter_partition(warehouse.database, table, partition, null);
           return null;
+        });
+  }
+
+  /** Enters a table and its partitions as they are. */
+  void add(Table table, List<Partition> partitions) {
+    call(
+        client -> {
+          client.createTable(table);
+          return client.add_partitions(partitions);
         });
   }
 
