@@ -96,6 +96,9 @@ class OldWarehouseTest {
   void tablesWithAlteredKeysGiveTheRightRowsUntilRebucketMendsThem(String table) {
     String groups = "SELECT hex(string(k)), count(*) FROM " + table + " GROUP BY k";
     DB.query(groups).shuffles(1);
+    if (table.equals("days")) {
+      DB.query("SELECT v FROM days WHERE k = DATE '1582-10-15'");
+    }
     assertThat(DB.run("CHECK BUCKETS " + table).column("valid")).containsExactly(false);
     assertThat(DB.run("REBUCKET TABLE " + table).column("action")).containsExactly("rewritten");
     DB.assertLabelsTrue(table);
