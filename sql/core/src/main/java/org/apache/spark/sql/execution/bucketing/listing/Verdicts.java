@@ -72,7 +72,7 @@ record Verdicts(Sampler sampler) {
             least ->
                 directory
                     .withOrderPrefix(least.sortColumns(), least.reason())
-                    .withTrust(file -> file.trust() instanceof WrittenInPart, Trust.WRITTEN))
+                    .withTrust(file -> file.trust() instanceof WrittenInPart, new Trust.Written()))
         .orElse(directory);
   }
 

@@ -41,7 +41,7 @@ public final class NameProof {
         write ->
             WriteId.parse(write)
                 .map(id -> judge(id, reading.encoding().writerOf(fileName)))
-                .orElse(Trust.BELIEVED));
+                .orElse(new Trust.Believed()));
   }
 
   private Trust judge(WriteId id, Encoding writer) {
@@ -61,12 +61,12 @@ public final class NameProof {
     if (altered.isPresent()) {
       return new Trust.Suspect(reason(altered.get()));
     } else if (!proves) {
-      return Trust.BELIEVED;
+      return new Trust.Believed();
     }
     List<String> order = layout.sortNames();
     int sorted = (int) order.stream().takeWhile(intact).count();
     return sorted == order.size()
-        ? Trust.WRITTEN
+        ? new Trust.Written()
         : new Trust.WrittenInPart(sorted, reason(order.get(sorted)));
   }
 
@@ -79,7 +79,7 @@ public final class NameProof {
   private boolean isExact(String column, Encoding writer, boolean conditionsMet) {
     DataType type = reading.typeOf(column);
     Fidelity read = reading.encoding().fidelity(type);
-    return conditionsMet || writer == Encoding.JSON
+    return (conditionsMet || writer == Encoding.JSON)
         ? read != Fidelity.UNKNOWN
         : read == Fidelity.EXACT && writer.fidelity(type) == Fidelity.EXACT;
   }

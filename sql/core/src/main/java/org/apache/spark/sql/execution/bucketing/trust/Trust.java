@@ -2,9 +2,6 @@ package org.apache.spark.sql.execution.bucketing.trust;
 
 /** How far a file is trusted to be in the bucket and the order that its label claims, and why. */
 public sealed interface Trust {
-  Trust WRITTEN = new Written();
-  Trust BELIEVED = new Believed();
-  Trust VERIFIED = new Verified(true);
 
   /**
    * Brigade wrote the file in this layout, and readers get the values that it hashed and sorted.
@@ -32,7 +29,8 @@ public sealed interface Trust {
 
   /** Whether all rows are in their bucket and in order, NULLs included, and so need no check. */
   default boolean provesLayout() {
-    return this instanceof Written || equals(VERIFIED);
+    return this instanceof Written
+        || (this instanceof Verified verified && verified.nullsInPlace());
   }
 
   /** Whether all rows are in their bucket, so that a filter on the key may skip the file. */

@@ -177,7 +177,9 @@ final class ReadBack {
           BucketFileName.parse(file.getPath().getName(), proof.layout()).orElseThrow();
       files.add(
           new DataFile(
-              new FileStatusWithMetadata(file, Interop.scalaMap(Map.of())), name, Trust.BELIEVED));
+              new FileStatusWithMetadata(file, Interop.scalaMap(Map.of())),
+              name,
+              new Trust.Believed()));
     }
     return new Claim(proof.layout(), "", files);
   }
