@@ -125,17 +125,23 @@ class EvaluationTest {
   }
 
   @Test
-  void stocksSortAggregateKeepsFilterClausesAndZeros() {
+  void stocksSortAggregateKeepsFilterClausesZerosAndGuards() {
     DB.both(
         "CREATE TABLE zeros CLUSTERED BY (k) SORTED BY (k, z) INTO 2 BUCKETS STORED AS PARQUET AS SELECT 1 AS k, double(col1) AS z FROM VALUES '0.0', '-0.0', '0.0'");
     DB.with(
         "spark.sql.execution.replaceHashWithSortAgg",
         true,
         () -> {
-          DB.query("SELECT k, count(*) FILTER (WHERE a < 5) FROM r GROUP BY k")
-              .inPlace()
-              .shows("SortAggregate(");
-          DB.query("SELECT k, z, count(*) FROM zeros GROUP BY k, z").shuffles(0);
+          havingGuardsTheSelectList();
+          DB.with(
+              "spark.sql.codegen.wholeStage",
+              false,
+              () -> {
+                DB.query("SELECT k, count(*) FILTER (WHERE a < 5) FROM r GROUP BY k")
+                    .inPlace()
+                    .shows("SortAggregate(");
+                DB.query("SELECT k, z, count(*) FROM zeros GROUP BY k, z").shuffles(0);
+              });
         });
   }
 

@@ -28,6 +28,15 @@ public final class SortedAggregates {
         : Optional.empty();
   }
 
+  /**
+   * Whether {@code ReplaceHashWithSortAgg} has to leave this aggregate alone. Stock's sort
+   * aggregate is interpreted, and evaluates the select list also for groups that HAVING drops.
+   * Without buckets the input would not be sorted, so the query would not meet that error.
+   */
+  public static boolean staysGenerated(HashAggregateExec aggregate) {
+    return aggregate.conf().wholeStageEnabled() && Orders.isFedByBuckets(aggregate);
+  }
+
   /** Whether this is the first step of an aggregate without DISTINCT, whose keys are columns. */
   public static boolean isPlainPartial(HashAggregateExec aggregate) {
     List<Expression> keys = Plans.groupingKeys(aggregate);
