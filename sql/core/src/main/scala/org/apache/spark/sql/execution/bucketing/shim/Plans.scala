@@ -8,7 +8,11 @@ import scala.jdk.CollectionConverters._
 import org.apache.spark.sql.catalyst.TableIdentifier
 import org.apache.spark.sql.catalyst.expressions.{Alias, Attribute, BindReferences, Expression}
 import org.apache.spark.sql.catalyst.expressions.{NamedExpression, PredicateHelper, SortOrder}
-import org.apache.spark.sql.catalyst.expressions.aggregate.{AggregateExpression, AggregateMode, PartialMerge}
+import org.apache.spark.sql.catalyst.expressions.aggregate.{
+  AggregateExpression,
+  AggregateMode,
+  PartialMerge
+}
 import org.apache.spark.sql.catalyst.expressions.codegen.Block
 import org.apache.spark.sql.catalyst.expressions.codegen.Block.BlockHelper
 import org.apache.spark.sql.catalyst.plans.physical.{Distribution, Partitioning}
@@ -67,7 +71,8 @@ object Plans {
 
   /** Whether a node passes the test in the part of the plan that lies above its exchanges. */
   def existsInStage(plan: SparkPlan, test: Predicate[SparkPlan]): Boolean =
-    !plan.isInstanceOf[Exchange] && (test.test(plan) || plan.children.exists(existsInStage(_, test)))
+    !plan
+      .isInstanceOf[Exchange] && (test.test(plan) || plan.children.exists(existsInStage(_, test)))
 
   def transformUp(plan: SparkPlan, rule: UnaryOperator[SparkPlan]): SparkPlan =
     rule(plan.mapChildren(transformUp(_, rule)))
@@ -93,7 +98,8 @@ object Plans {
       joinType = join.joinType,
       condition = join.condition,
       left = join.left,
-      right = join.right)
+      right = join.right
+    )
     inPlaceOf(join, merge)
   }
 
@@ -158,10 +164,14 @@ object Plans {
       disableBucketedScan = scan.disableBucketedScan || scan.bucketedScan)
 
   /** The scan as stock's bucketed scan in so many tasks. */
-  def inBuckets(scan: FileSourceScanExec, count: Int, selected: Option[BitSet]): FileSourceScanExec =
+  def inBuckets(
+      scan: FileSourceScanExec,
+      count: Int,
+      selected: Option[BitSet]): FileSourceScanExec =
     scan.copy(
       optionalBucketSet = selected,
       optionalNumCoalescedBuckets =
         Some(count).filterNot(scan.relation.bucketSpec.map(_.numBuckets).contains),
-      disableBucketedScan = false)
+      disableBucketedScan = false
+    )
 }
