@@ -1,9 +1,11 @@
 package org.apache.spark.sql.hive.bucketing;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
+import java.io.OutputStream;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -12,12 +14,15 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.LocalFileSystem;
 import org.apache.hadoop.hdfs.MiniDFSCluster;
 import org.apache.spark.sql.RowFactory;
 import org.apache.spark.sql.execution.bucketing.listing.Parallel;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Writers side by side, on local disk and on HDFS. */
 class ConcurrentWriteTest {
@@ -146,6 +151,49 @@ class ConcurrentWriteTest {
     assertThat(DB.entries(t, ""))
         .filteredOn(name -> name.startsWith(".brigade"))
         .containsExactly(".brigade-other23", ".brigade-other23.alive");
+  }
+
+  /** Its files take a while to create, since it forks chmod for each. */
+  @Test
+  @Tag("slow")
+  void onHadoopsOwnLocalFileSystemAppendsAllArrive() throws IOException {
+    Warehouse db = new Warehouse();
+    db.spark.conf().set("fs.file.impl", LocalFileSystem.class.getName());
+    db.spark.conf().set("fs.file.impl.disable.cache", true);
+    db.run("CREATE TABLE " + t + " (k INT) CLUSTERED BY (k) INTO 1 BUCKETS STORED AS ORC");
+    Parallel.map(
+        List.of(0, 1, 2),
+        thread ->
+            IntStream.range(0, 8)
+                .mapToObj(
+                    i -> db.spark.sql("INSERT INTO " + t + " VALUES (" + (8 * thread + i) + ")"))
+                .toList());
+    db.run("REFRESH TABLE " + t);
+    assertThat(db.run("SELECT count(*), count(DISTINCT k) FROM " + t).rows())
+        .containsExactly(RowFactory.create(24L, 24L));
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "",
+        "{\"format\":1,\"st",
+        "{\"format\":1}",
+        "{\"format\":1,\"replacement\":null,\"steps\":[{\"partition\":\"\",\"kind\":\"EDIT\",\"retired\":[],\"staged\":\"../../other\",\"added\":[\"f\"],\"label\":\"none\"}]}"
+      })
+  void aDamagedJournalIsNamedAndNeverCarriedOut(String text) throws IOException {
+    create();
+    FileSystem fs = DB.fileSystem(DB.path(t, ""));
+    fs.create(DB.path(t, "../other/f")).close();
+    try (OutputStream journal = fs.create(DB.path(t, ".brigade-dead/journal"))) {
+      journal.write(text.getBytes(UTF_8));
+    }
+    assertThat(DB.refuses("INSERT INTO " + t + " VALUES (2)", "BUCKET_JOURNAL_DAMAGED"))
+        .contains(t + "/.brigade-dead/journal", "Move the folder");
+    assertThat(fs.exists(DB.path(t, "../other/f"))).isTrue();
+    fs.delete(DB.path(t, ".brigade-dead"), true);
+    DB.run("INSERT INTO " + t + " VALUES (2)");
+    assertThat(keys()).containsExactly(2L, 7L, 8L);
   }
 
   private void create() {

@@ -70,8 +70,14 @@ public final class Workspace implements AutoCloseable {
   @SuppressWarnings("FutureReturnValueIgnored") // Closing ends the heartbeat, which never throws.
   public static Workspace open(Destination destination) throws IOException {
     Workspace workspace = new Workspace(destination);
-    workspace.touch(ALIVE);
+    // Otherwise another thread could see the marker, and remove it as that of a closed workspace.
     OPEN.add(workspace.name);
+    try {
+      workspace.touch(ALIVE);
+    } catch (IOException | RuntimeException e) {
+      OPEN.remove(workspace.name);
+      throw e;
+    }
     long period = HEARTBEAT.toMillis();
     workspace.heart.scheduleWithFixedDelay(workspace::beat, period, period, TimeUnit.MILLISECONDS);
     return workspace;
