@@ -136,7 +136,8 @@ final class JournalPlanner {
   private void requireTableFormat(String name, Path directory) {
     CatalogTablePartition partition = partitions.get(name);
     if (partition != null && !PartitionEntries.hasTableFormat(table.orElseThrow(), partition)) {
-      throw unsupported(directory, "its files are in another format than the table's");
+      throw unsupported(
+          directory, "its files have another format or other delimiters than the table's");
     }
   }
 

@@ -5,17 +5,23 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import org.apache.spark.brigade.BucketLayout;
 import org.apache.spark.sql.catalyst.bucketing.Interop;
+import org.apache.spark.sql.catalyst.catalog.CatalogStorageFormat;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.catalyst.catalog.CatalogTablePartition;
 import org.apache.spark.sql.execution.bucketing.catalog.Relabel;
 import org.apache.spark.sql.execution.bucketing.catalog.TableLayouts;
+import org.apache.spark.sql.execution.bucketing.trust.Reading;
 import org.apache.spark.sql.execution.command.DDLUtils;
 
 /** Reads and stores what the catalog says about a table's directories. */
 public final class PartitionEntries {
   static final int PER_CALL = 200;
+
+  private static final Pattern SELF_DESCRIBING =
+      Pattern.compile(".*\\.(ParquetHiveSerDe|OrcSerde|AvroSerDe)");
 
   private PartitionEntries() {}
 
@@ -31,10 +37,20 @@ public final class PartitionEntries {
         : TableLayouts.label(table);
   }
 
+  /**
+   * Whether the partition's reader gives back the rows of a file that the table's writer writes.
+   */
   static boolean hasTableFormat(CatalogTable table, CatalogTablePartition partition) {
-    return DDLUtils.isDatasourceTable(table)
-        || partition.storage().serde().isEmpty()
-        || partition.storage().serde().equals(table.storage().serde());
+    CatalogStorageFormat own = partition.storage();
+    if (DDLUtils.isDatasourceTable(table) || own.serde().isEmpty()) {
+      return true;
+    }
+    // Parquet, ORC and Avro files describe themselves. Text is read by the partition's delimiters.
+    return own.serde().equals(table.storage().serde())
+        && (SELF_DESCRIBING.matcher(own.serde().get()).matches()
+            || Reading.ofSerDe(table, own)
+                .options()
+                .equals(Reading.ofSerDe(table, table.storage()).options()));
   }
 
   /** Alters partitions in calls of a size that a metastore answers in time. */
