@@ -39,6 +39,11 @@ public record WriteId(String uuid, String mark) {
     return own.matches() ? Optional.of(new WriteId(own.group(1), own.group(2))) : Optional.empty();
   }
 
+  /** Whether Brigade wrote the file of this name in some layout. */
+  public static boolean isIn(String fileName) {
+    return OWN.matcher(fileName).find();
+  }
+
   /** What all ids of this layout start with: the digest, then the UUID version for custom use. */
   public static String proof(BucketLayout layout, ZoneId zone) {
     String text = LayoutLabel.format(layout).toLowerCase(Locale.ROOT);

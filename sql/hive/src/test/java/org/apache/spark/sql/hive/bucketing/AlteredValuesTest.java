@@ -184,8 +184,7 @@ class AlteredValuesTest {
     assertThat(DB.files(t, "")).allMatch(name -> name.matches("part-\\d+-[^_]*-c000.*"));
     String query = "SELECT k, count(*) FROM " + t + " GROUP BY k";
     DB.query(query).shuffles(1);
-    assertThat(DB.run("REBUCKET TABLE " + t).column("published")).containsExactly(true);
-    DB.query(query).shuffles(0);
+    DB.refuses("REBUCKET TABLE " + t, "BUCKET_REWRITE_WOULD_LOSE_DATA");
   }
 
   @Test

@@ -16,6 +16,7 @@ import org.apache.spark.sql.classic.SparkSession;
 import org.apache.spark.sql.execution.bucketing.catalog.TableLayouts;
 import org.apache.spark.sql.execution.bucketing.listing.Directory;
 import org.apache.spark.sql.execution.bucketing.listing.TableListing;
+import org.apache.spark.sql.execution.bucketing.rewrite.RewriteGuard;
 import org.apache.spark.sql.execution.bucketing.trust.FullCheck;
 import org.apache.spark.sql.execution.bucketing.write.Publisher;
 import org.apache.spark.sql.types.StructType;
@@ -70,6 +71,7 @@ record Rebucket(Map<String, String> partition, Mode mode) implements BucketState
 
     List<Optional<String>> reasons = new ArrayList<>();
     List<Directory> kept = new ArrayList<>();
+    List<Directory> rewritten = new ArrayList<>();
     Rewriter rewriter = new Rewriter(subject, listing.relation());
     for (int i = 0; i < directories.size(); i++) {
       Directory directory = directories.get(i);
@@ -79,8 +81,10 @@ record Rebucket(Map<String, String> partition, Mode mode) implements BucketState
         kept.add(directory);
       } else if (!directory.isNested()) {
         rewriter.add(directory, own);
+        rewritten.add(directory);
       }
     }
+    RewriteGuard.requireLossless(subject.table(), partitions, listing.relation(), rewritten);
     boolean published = TableLayouts.isPublished(subject.table());
     if (mode == Mode.REWRITE) {
       Verifications.store(subject, partition, kept, check);

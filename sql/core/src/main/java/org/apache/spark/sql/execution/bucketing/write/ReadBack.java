@@ -94,7 +94,7 @@ final class ReadBack {
         faulty.isEmpty() || rows != writer.rowsWritten() ? Set.of() : writeAgain(faulty);
     for (String partition : Sets.difference(faulty.keySet(), mended)) {
       LOG.warn(
-          "The file format has moved rows out of their buckets or their order, so {} is left unbucketed. REBUCKET TABLE buckets the rows as they are now read.",
+          "The file format has moved rows out of their buckets or their order, so {} is left unbucketed.",
           Destination.below(intent.destination().root(), partition));
       staged.unbucket(partition);
     }

@@ -52,6 +52,21 @@ object CatalogShim {
   def withLocationAndSchema(table: CatalogTable, location: URI, schema: StructType): CatalogTable =
     table.copy(storage = table.storage.copy(locationUri = Some(location)), schema = schema)
 
+  def withoutLocation(storage: CatalogStorageFormat): CatalogStorageFormat =
+    storage.copy(locationUri = None)
+
+  /** A table of only these columns, whose files have the format of one of its partitions. */
+  def unpartitioned(
+      table: CatalogTable,
+      storage: CatalogStorageFormat,
+      columns: StructType): CatalogTable = table.copy(
+    storage = storage.copy(
+      locationUri = table.storage.locationUri,
+      properties = table.storage.properties ++ storage.properties),
+    schema = columns,
+    partitionColumnNames = Nil,
+    bucketSpec = None)
+
   /** Sets a parameter, or removes it if there is no value. */
   def withParameter(
       partition: CatalogTablePartition,
