@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 import org.apache.spark.SparkThrowable;
+import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Observation;
 import org.apache.spark.sql.Row;
@@ -30,6 +31,7 @@ class EvaluationTest {
   static void create() {
     table("r", 2, "id % 10 AS k, id AS a, id % 2 AS b FROM range(100)");
     table("pairs", 4, "id DIV 2 AS k, id AS v FROM range(100)");
+    table("large", 2, "xxhash64(id) AS k, id AS a FROM range(2000)");
     table("few", 2, "id AS k FROM range(3)");
     table(
         "guarded",
@@ -95,6 +97,41 @@ class EvaluationTest {
     DB.refuses(
         "SELECT * FROM few LEFT JOIN (SELECT k, 1 / (v - 99) FROM pairs) USING (k)",
         "DIVIDE_BY_ZERO");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "none LEFT JOIN g",
+        "none JOIN g",
+        "g JOIN none",
+        "none SEMI JOIN g",
+        "g SEMI JOIN none"
+      })
+  void nothingIsEvaluatedForAJoinWithAnEmptySide(String join) {
+    String sql =
+        "WITH none AS (SELECT k FROM %s WHERE pmod(a, 2) = 5), g AS (SELECT k, sum(a) / sum(k - 5) AS x FROM r GROUP BY k HAVING x > 0)"
+            + " SELECT * FROM %s USING (k)";
+    for (String table : List.of("r", "large")) {
+      assertThat(DB.run(sql.formatted(table, join)).shuffles(0).shows("FusedSortMergeJoin").rows())
+          .isEmpty();
+    }
+  }
+
+  @Test
+  void aTaskCanComputeAJoinTwiceSideBySide() {
+    DB.with(
+        "spark.sql.parquet.columnarReaderBatchSize",
+        4,
+        () -> {
+          JavaRDD<Row> rows = DB.spark.sql("SELECT * FROM r JOIN pairs USING (k)").javaRDD();
+          assertThat(rows.cartesian(rows).count()).isEqualTo(200 * 200);
+        });
+  }
+
+  @Test
+  void noFileIsNamedAboveAHashJoin() {
+    DB.query("SELECT /*+ SHUFFLE_HASH(x) */ k, input_file_name() FROM r JOIN range(3) x ON k = id");
   }
 
   @ParameterizedTest

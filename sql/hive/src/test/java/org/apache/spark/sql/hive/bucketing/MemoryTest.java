@@ -69,6 +69,21 @@ class MemoryTest {
   }
 
   @Test
+  void aMergeLeavesRoomForASortBesideAFullCache() throws Exception {
+    List<String> rows =
+        Driver.run(
+            folder,
+            "SET spark.sql.inMemoryColumnarStorage.compressed = false",
+            "CREATE TABLE daily PARTITIONED BY (d)"
+                + BUCKETS
+                + "SELECT id DIV 40 AS k, concat(id, repeat('x', 170)) AS s, int(id % 40) AS d FROM range(40 * 8200)",
+            "CACHE TABLE cached OPTIONS ('storageLevel' 'MEMORY_ONLY') SELECT * FROM range(0, 56000000, 1, 56)",
+            "SELECT count(*), max(length(s)) FROM (SELECT s, row_number() OVER (PARTITION BY k ORDER BY r, s) AS n FROM"
+                + " (SELECT k, s, rank() OVER (PARTITION BY k ORDER BY length(s)) AS r FROM daily SORT BY r)) WHERE n > 0");
+    assertThat(rows).endsWith("328000 176");
+  }
+
+  @Test
   void aUnionOfManyUnbucketedBranches() throws Exception {
     String union =
         IntStream.range(0, 40)

@@ -19,9 +19,12 @@ import org.apache.spark.sql.catalyst.optimizer.BuildRight$;
 import org.apache.spark.sql.catalyst.plans.FullOuter$;
 import org.apache.spark.sql.catalyst.plans.InnerLike;
 import org.apache.spark.sql.catalyst.plans.RightOuter$;
+import org.apache.spark.sql.catalyst.plans.physical.ClusteredDistribution;
 import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.bucketing.operator.BucketUnionExec;
 import org.apache.spark.sql.execution.bucketing.operator.Buffering;
 import org.apache.spark.sql.execution.bucketing.operator.FusedSortMergeJoinExec;
+import org.apache.spark.sql.execution.bucketing.operator.SideWork;
 import org.apache.spark.sql.execution.bucketing.plan.AlignedJoins;
 import org.apache.spark.sql.execution.bucketing.scan.BucketedScanExec;
 import org.apache.spark.sql.execution.bucketing.shim.Plans;
@@ -62,20 +65,39 @@ record FuseMergeJoin(BatchInputs batches, Predicate<SparkPlan> generatesCode) im
   private static Buffering buffering(SortMergeJoinExec join, double leftToRightBytes) {
     boolean isInner = join.joinType() instanceof InnerLike;
     String reason = isInner ? "which is no larger than the other" : "as the join type demands";
+    SideWork left = work(join.left(), join.leftKeys());
+    SideWork right = work(join.right(), join.rightKeys());
     return (isInner ? leftToRightBytes < 1 : join.joinType() instanceof RightOuter$)
-        ? new Buffering(
-            BuildLeft$.MODULE$, reason, 1 / leftToRightBytes, mayFail(join.left(), join.leftKeys()))
-        : new Buffering(
-            BuildRight$.MODULE$, reason, leftToRightBytes, mayFail(join.right(), join.rightKeys()));
+        ? new Buffering(BuildLeft$.MODULE$, reason, 1 / leftToRightBytes, right, left)
+        : new Buffering(BuildRight$.MODULE$, reason, leftToRightBytes, left, right);
   }
 
-  private static boolean mayFail(SparkPlan side, Seq<Expression> keys) {
-    return keys.exists(FuseMergeJoin::mayFail)
-        || BucketedScanExec.checksFilesIn(side)
-        || Plans.existsInStage(
-            side,
-            node ->
-                node.children().nonEmpty() && node.expressions().exists(FuseMergeJoin::mayFail));
+  private static SideWork work(SparkPlan side, Seq<Expression> keys) {
+    if (BucketedScanExec.checksFilesIn(side)
+        && Plans.existsInStage(side, FuseMergeJoin::opensInputsOnDemand)) {
+      return SideWork.CHECKS_FILES;
+    } else if (!keys.exists(FuseMergeJoin::mayFail)
+        && !Plans.existsInStage(side, FuseMergeJoin::mayFail)) {
+      return SideWork.HARMLESS;
+    }
+    return Plans.existsInStage(side, FuseMergeJoin::needsShuffleInStock)
+        ? SideWork.FAILS_ON_DEMAND
+        : SideWork.FAILS_BEFORE_SHUFFLE;
+  }
+
+  /** Any other scan knows its task's files from the start, and checks the rest of them itself. */
+  private static boolean opensInputsOnDemand(SparkPlan node) {
+    return node instanceof BucketUnionExec
+        || (node instanceof BucketedScanExec scan && !scan.read().shuffled().isEmpty());
+  }
+
+  private static boolean needsShuffleInStock(SparkPlan node) {
+    return node.requiredChildDistribution()
+        .exists(required -> required instanceof ClusteredDistribution);
+  }
+
+  private static boolean mayFail(SparkPlan node) {
+    return node.children().nonEmpty() && node.expressions().exists(FuseMergeJoin::mayFail);
   }
 
   private static boolean mayFail(Expression expression) {

@@ -27,6 +27,7 @@ final class BufferedSideCode {
   private final String rows;
   private final String matchRow;
   private final String onlyMatchLoaded;
+  private final String hasRun;
 
   /** {@code beforeMatchChanges} runs before those fields, or the memory they point to, change. */
   BufferedSideCode(FusedSortMergeJoinExec join, CodegenContext ctx, String beforeMatchChanges) {
@@ -37,6 +38,7 @@ final class BufferedSideCode {
     this.keyTypes = Generated.types(join.bufferedKeys());
     this.match = Generated.fields(ctx, Generated.types(columns), "match");
     this.matchRow = Generated.field(ctx, "InternalRow", "matchRow");
+    this.hasRun = Generated.field(ctx, "boolean", "hasRun");
     this.onlyMatchLoaded = Generated.field(ctx, "boolean", "onlyMatchLoaded");
     String create =
         Template.of("new ${MatchingRows}(inputs[1], ${schema}, ${columnar}, ${spillSize})")
@@ -82,7 +84,6 @@ final class BufferedSideCode {
             """)
         .set("evaluateKeys", Generated.evaluate(join, keys))
         .set("anyKeyNull", Generated.anyNull(keys))
-        .set("hasRun", Generated.field(ctx, "boolean", "hasRun"))
         .set("sameKeys", Generated.same(ctx, keys, runKeys, keyTypes))
         .set("saveKeys", Generated.save(runKeys, keys, keyTypes))
         .set("seek", seek(runKeys))
@@ -133,10 +134,30 @@ final class BufferedSideCode {
         .render();
   }
 
+  /**
+   * A condition that holds if the side is empty. It reads a row unasked only if that is harmless.
+   */
+  String isKnownEmpty() {
+    return (join.buffering().bufferedWork() == SideWork.HARMLESS ? "" : hasRun + " && ")
+        + rows
+        + ".isEmpty()";
+  }
+
   /** Runs once, when the streamed side has ended. */
   String finish() {
-    return template("${beforeMatchChanges}\n${rows}.clearRun();\n${rest}")
-        .set("rest", join.buffering().readsToEnd() ? rows + ".skipRest();" : "")
+    String readsRest =
+        switch (join.buffering().bufferedWork()) {
+          case HARMLESS, FAILS_ON_DEMAND -> "false";
+          case FAILS_BEFORE_SHUFFLE -> hasRun;
+          case CHECKS_FILES -> "true";
+        };
+    return template(
+            """
+            ${beforeMatchChanges}
+            ${rows}.clearRun();
+            if (${readsRest}) ${rows}.skipRest();
+            """)
+        .set("readsRest", readsRest)
         .render();
   }
 
@@ -181,6 +202,7 @@ final class BufferedSideCode {
   private Template template(String text) {
     return Template.of(text)
         .set("rows", rows)
+        .set("hasRun", hasRun)
         .set("matchRow", matchRow)
         .set("onlyMatchLoaded", onlyMatchLoaded)
         .set("beforeMatchChanges", beforeMatchChanges);

@@ -10,11 +10,13 @@ import org.apache.spark.sql.catalyst.optimizer.BuildSide;
  *
  * @param reason for EXPLAIN
  * @param streamedToBufferedBytes the size of the other side over that of this one
- * @param readsToEnd whether the side computes something that may fail. Stock Spark computes that
- *     for every row before it shuffles, so we do not stop at the last streamed key.
  */
 public record Buffering(
-    BuildSide side, String reason, double streamedToBufferedBytes, boolean readsToEnd)
+    BuildSide side,
+    String reason,
+    double streamedToBufferedBytes,
+    SideWork streamedWork,
+    SideWork bufferedWork)
     implements Serializable {
   @Override
   public String toString() {

@@ -23,6 +23,7 @@ public final class MatchingRows {
   private final SQLMetric spillSize;
   private final int arenaRows = SQLConf.get().sortMergeJoinExecBufferInMemoryThreshold();
   private @Nullable Iterator<UnsafeRow> spilledRows;
+  private boolean hasPassedRow;
   private boolean holding;
   private long size;
   private int position;
@@ -44,9 +45,15 @@ public final class MatchingRows {
     return input.peek();
   }
 
+  /** Whether the side has no rows at all. It may read the first. */
+  public boolean isEmpty() {
+    return !hasPassedRow && peek() == null;
+  }
+
   public void skip() {
     release();
     input.pass();
+    hasPassedRow = true;
   }
 
   public void skipRest() {
@@ -63,6 +70,7 @@ public final class MatchingRows {
       copy(row);
     }
     input.pass();
+    hasPassedRow = true;
   }
 
   public long runSize() {

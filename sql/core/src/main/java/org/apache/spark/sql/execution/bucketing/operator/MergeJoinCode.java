@@ -12,6 +12,7 @@ import org.apache.spark.sql.catalyst.plans.InnerLike;
 import org.apache.spark.sql.catalyst.plans.JoinType;
 import org.apache.spark.sql.catalyst.plans.LeftAnti$;
 import org.apache.spark.sql.catalyst.plans.LeftOuter$;
+import org.apache.spark.sql.catalyst.plans.LeftSemi$;
 import org.apache.spark.sql.catalyst.plans.RightOuter$;
 import org.apache.spark.sql.execution.bucketing.shim.Plans;
 import org.apache.spark.sql.types.DataTypes;
@@ -74,7 +75,7 @@ final class MergeJoinCode {
     return template(
             """
             if (${ended}) return false;
-            if (!${input}.hasNext()) {
+            if (${nothingCanMatch} || !${input}.hasNext()) {
               ${ended} = true;
               ${finishBuffered}
               ${plan}.cleanupResources();
@@ -85,11 +86,18 @@ final class MergeJoinCode {
             return true;
             """)
         .set("ended", Generated.field(ctx, "boolean", "ended"))
+        .set("nothingCanMatch", endsWithoutBufferedRows() ? buffered.isKnownEmpty() : "false")
         .set("input", input)
         .set("finishBuffered", buffered.finish())
         .set("plan", ctx.addReferenceObj("plan", join, null))
         .set("loadNext", streamed.loadNext(input, size))
         .render();
+  }
+
+  /** Adaptive execution removes such a join from stock's plan, and the other side with it. */
+  private boolean endsWithoutBufferedRows() {
+    return (join.joinType() instanceof InnerLike || join.joinType() instanceof LeftSemi$)
+        && join.buffering().streamedWork() != SideWork.CHECKS_FILES;
   }
 
   private String joinBatch() {

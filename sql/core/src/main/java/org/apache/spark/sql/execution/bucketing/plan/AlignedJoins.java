@@ -23,6 +23,7 @@ import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.bucketing.scan.BucketedScanExec;
 import org.apache.spark.sql.execution.bucketing.shim.Plans;
 import org.apache.spark.sql.execution.bucketing.shim.Trees;
+import org.apache.spark.sql.execution.bucketing.source.ScanTerms;
 import org.apache.spark.sql.execution.joins.BaseJoinExec;
 import org.apache.spark.sql.execution.joins.ShuffledHashJoinExec;
 import org.apache.spark.sql.execution.joins.ShuffledJoin;
@@ -59,13 +60,12 @@ public final class AlignedJoins {
   }
 
   /** Marks a join, whose children have been planned, to run with its sides in these placements. */
-  static SparkPlan of(SparkPlan join, List<Placement> placements, Capacity capacity) {
+  static SparkPlan of(SparkPlan join, List<Placement> placements, StageLayout stage) {
     double left = PlanSizes.bytes(join.children().head()).orElse(Double.MAX_VALUE);
     double right = PlanSizes.bytes(join.children().last()).orElse(Double.MAX_VALUE);
     SparkPlan aligned = join;
     if (join instanceof SortMergeJoinExec
-        || (join instanceof ShuffledHashJoinExec hash
-            && isSaferMerged(hash, placements.get(0).count(), capacity))) {
+        || (join instanceof ShuffledHashJoinExec hash && isSaferMerged(hash, stage))) {
       BaseJoinExec keyed = (BaseJoinExec) join;
       aligned = Plans.mergeJoin(keyed, sortedKeysFirst(join, left >= right ? 0 : 1));
     }
@@ -104,16 +104,19 @@ public final class AlignedJoins {
   }
 
   /**
-   * A hash table cannot spill. With fewer buckets than shuffle partitions it is larger than stock's
-   * would be, so unless it is sure to be small the join merges instead. It also does over files
-   * that have to be checked, which a hash join leaves unread where its table is empty.
+   * Whether a hash join should merge instead. Its table cannot spill, and with fewer buckets than
+   * shuffle partitions is larger than stock's would be. It leaves files that have to be checked
+   * unread where its table is empty. And {@code input_file_name()} above it would name a file,
+   * where after stock's shuffle it is empty.
    */
-  private static boolean isSaferMerged(ShuffledHashJoinExec join, int count, Capacity capacity) {
+  private static boolean isSaferMerged(ShuffledHashJoinExec join, StageLayout stage) {
     double buildBytes = PlanSizes.bytes(join.buildPlan()).orElse(Double.POSITIVE_INFINITY);
     boolean mayBeTooLarge =
-        count < join.conf().numShufflePartitions()
-            && buildBytes / count * HASH_TABLE_GROWTH > capacity.taskMemory();
-    return (mayBeTooLarge || BucketedScanExec.checksFilesIn(join.streamedPlan()))
+        stage.count() < join.conf().numShufflePartitions()
+            && buildBytes / stage.count() * HASH_TABLE_GROWTH > stage.capacity().taskMemory();
+    return (mayBeTooLarge
+            || stage.terms().openFiles() instanceof ScanTerms.OneAtATime
+            || BucketedScanExec.checksFilesIn(join.streamedPlan()))
         && RowOrdering.isOrderable(join.leftKeys())
         && !(join.joinType() instanceof LeftSingle$);
   }

@@ -77,7 +77,7 @@ final class ZippedPath implements KeyPath {
     }
     return plan instanceof UnionExec
         ? Plans.inPlaceOf(plan, BucketUnions.of(planned, placements.get(0)))
-        : AlignedJoins.of(Plans.withChildren(plan, planned), placements, stage.capacity());
+        : AlignedJoins.of(Plans.withChildren(plan, planned), placements, stage);
   }
 
   /** A repartition right below would only be shuffled again, so it goes to the buckets at once. */

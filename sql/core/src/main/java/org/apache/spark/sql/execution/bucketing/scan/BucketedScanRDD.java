@@ -3,6 +3,7 @@ package org.apache.spark.sql.execution.bucketing.scan;
 import com.google.common.base.Suppliers;
 import com.google.common.collect.Iterators;
 import com.google.common.collect.Lists;
+import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
@@ -71,28 +72,39 @@ final class BucketedScanRDD<T> extends RDD<T> {
   @Override
   public scala.collection.Iterator<T> compute(Partition split, TaskContext context) {
     BucketTask task = (BucketTask) split;
+    List<FileItems<?>> opened = new ArrayList<>();
+    Iterator<T> output = read(task, context, opened);
+    Optional<Supplier<Iterator<?>>> again =
+        task.inputs().stream().allMatch(BucketTask.Input::proven)
+            ? Optional.empty()
+            : Optional.of(() -> read(task, context, new ArrayList<>()));
+    taskFiles.add(new TaskFiles.Pass(opened, output, again));
+    return CollectionConverters.asScala(output);
+  }
+
+  private Iterator<T> read(BucketTask task, TaskContext context, List<FileItems<?>> opened) {
     Supplier<RowChecker> checker = Suppliers.memoize(() -> new RowChecker(layout));
     Iterator<Iterator<T>> files =
-        Iterators.transform(task.inputs().iterator(), in -> open(in, task, checker, context));
-    Iterator<T> all =
-        layout.order().isEmpty() || task.inputs().size() <= 1
-            ? Iterators.concat(files)
-            : unit.merge(Lists.newArrayList(files), layout);
-    if (!task.inputs().stream().allMatch(BucketTask.Input::proven)) {
-      taskFiles.checkRestOf(all);
-    }
-    return CollectionConverters.asScala(all);
+        Iterators.transform(
+            task.inputs().iterator(), in -> open(in, task, checker, context, opened));
+    return layout.order().isEmpty() || task.inputs().size() <= 1
+        ? Iterators.concat(files)
+        : unit.merge(Lists.newArrayList(files), layout);
   }
 
   private Iterator<T> open(
-      BucketTask.Input input, BucketTask task, Supplier<RowChecker> checker, TaskContext context) {
+      BucketTask.Input input,
+      BucketTask task,
+      Supplier<RowChecker> checker,
+      TaskContext context,
+      List<FileItems<?>> opened) {
     FilePartition file = new FilePartition(task.index(), new PartitionedFile[] {input.file()});
     FileItems<T> stock = new FileItems.Stock<>(unit.type(), reader.compute(file, context));
     FileItems<T> items =
         layout.order().isEmpty()
             ? stock
             : new SpillingReader<>(stock, input.file().length(), terms, ReaderMemory.of(context));
-    taskFiles.add(items);
+    opened.add(items);
     Optional<Predicate<InternalRow>> keep = Optional.empty();
     if (!input.proven()) {
       keep = Optional.of(check(input, checker.get()));

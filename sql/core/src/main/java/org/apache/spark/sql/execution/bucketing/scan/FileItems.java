@@ -1,5 +1,6 @@
 package org.apache.spark.sql.execution.bucketing.scan;
 
+import com.google.common.base.Preconditions;
 import com.google.common.collect.AbstractIterator;
 import java.util.Iterator;
 import org.apache.spark.sql.catalyst.bucketing.BucketError;
@@ -15,6 +16,7 @@ interface FileItems<T> extends Iterator<T> {
   final class Stock<T> extends AbstractIterator<T> implements FileItems<T> {
     private final Class<T> type;
     private final scala.collection.Iterator<?> reader;
+    private boolean closed;
 
     /** A file scan's iterator holds batches under the name of rows when it is asked for batches. */
     Stock(Class<T> type, scala.collection.Iterator<?> reader) {
@@ -24,6 +26,7 @@ interface FileItems<T> extends Iterator<T> {
 
     @Override
     protected @Nullable T computeNext() {
+      Preconditions.checkState(!closed, "The file was closed before its end");
       if (reader.hasNext()) {
         return type.cast(reader.next());
       }
@@ -33,6 +36,7 @@ interface FileItems<T> extends Iterator<T> {
 
     @Override
     public void close() {
+      closed = true;
       try {
         ((AutoCloseable) reader).close();
       } catch (Exception e) {

@@ -4,8 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import org.apache.spark.SparkEnv;
 import org.apache.spark.TaskContext;
 import org.apache.spark.memory.MemoryConsumer;
+import org.apache.spark.memory.MemoryManager;
 import org.apache.spark.memory.MemoryMode;
 import org.apache.spark.memory.TaskMemoryManager;
 import org.apache.spark.util.TaskCompletionListener;
@@ -50,10 +52,11 @@ final class ReaderMemory extends MemoryConsumer {
   synchronized boolean grow(long from, long to, ReaderLimits limits) {
     int others = readers - (from > 0 ? 1 : 0);
     long total = held - from + to;
-    if (others > 0 && (others >= limits.files() || total > limits.bytes())) {
+    long most = (long) (limits.bytes() * shareLeftByCache());
+    if (others > 0 && (others >= limits.files() || total > most)) {
       return false;
     }
-    long missing = Math.min(total, limits.bytes()) - getUsed();
+    long missing = Math.min(total, most) - getUsed();
     if (missing > 0 && acquireMemory(missing) < missing && others > 0) {
       keepAtMost(held);
       return false;
@@ -68,6 +71,14 @@ final class ReaderMemory extends MemoryConsumer {
     held -= bytes;
     readers--;
     keepAtMost(held);
+  }
+
+  /** Execution cannot evict the cached blocks that lie in the storage region. */
+  private static double shareLeftByCache() {
+    MemoryManager manager = SparkEnv.get().memoryManager();
+    double all = (double) manager.maxOnHeapStorageMemory() + manager.onHeapExecutionMemoryUsed();
+    double region = SparkEnv.get().conf().getDouble("spark.memory.storageFraction", 0.5);
+    return 1 - Math.min(region, manager.onHeapStorageMemoryUsed() / all);
   }
 
   private synchronized void keepAtMost(long bytes) {

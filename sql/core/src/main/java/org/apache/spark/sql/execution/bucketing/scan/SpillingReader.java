@@ -1,5 +1,7 @@
 package org.apache.spark.sql.execution.bucketing.scan;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.collect.AbstractIterator;
 import com.google.common.collect.Iterators;
 import java.io.Serializable;
@@ -48,7 +50,7 @@ final class SpillingReader<T> extends AbstractIterator<T> implements FileItems<T
 
   @Override
   protected @Nullable T computeNext() {
-    if (open == null || !open.items.hasNext()) {
+    if (!requireNonNull(open, "The file was closed before its end").items.hasNext()) {
       close();
       return endOfData();
     }

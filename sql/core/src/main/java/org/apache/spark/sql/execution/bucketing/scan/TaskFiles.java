@@ -4,6 +4,8 @@ import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,19 +16,27 @@ import org.jspecify.annotations.Nullable;
 public final class TaskFiles implements Serializable {
   private static final long serialVersionUID = 1;
 
-  private transient @Nullable Iterator<?> unchecked;
-  private transient @Nullable List<FileItems<?>> opened;
+  private transient @Nullable List<Pass> unfinished;
 
-  void add(FileItems<?> file) {
-    if (opened == null) {
-      opened = new ArrayList<>();
+  /** Whether the task has computed the scan twice side by side, as a zip or a cartesian does. */
+  private transient boolean overlapping;
+
+  /**
+   * One computation of a partition.
+   *
+   * @param opened the files that it has opened so far
+   * @param output its rows or batches
+   * @param again starts another, if the files are being checked
+   */
+  record Pass(
+      List<FileItems<?>> opened, Iterator<?> output, Optional<Supplier<Iterator<?>>> again) {}
+
+  void add(Pass pass) {
+    if (unfinished == null) {
+      unfinished = new ArrayList<>();
     }
-    opened.add(file);
-  }
-
-  /** Says that the scan's output comes from files whose rows are being checked. */
-  void checkRestOf(Iterator<?> output) {
-    unchecked = output;
+    overlapping |= !unfinished.isEmpty();
+    unfinished.add(pass);
   }
 
   /**
@@ -34,13 +44,22 @@ public final class TaskFiles implements Serializable {
    * remaining rows are where their label says. So files that are not proven are first read out.
    */
   void finish() {
-    if (unchecked != null) {
-      unchecked.forEachRemaining(item -> {});
-      unchecked = null;
+    if (unfinished == null) {
+      return;
     }
-    if (opened != null) {
-      opened.forEach(FileItems::close);
-      opened = null;
+    for (Pass pass : unfinished) {
+      if (overlapping) {
+        // There is no telling whose join has ended, so every pass has to stay as it is.
+        pass.again.ifPresent(again -> readOut(again.get()));
+      } else {
+        pass.again.ifPresent(again -> readOut(pass.output));
+        pass.opened.forEach(FileItems::close);
+      }
     }
+    unfinished = null;
+  }
+
+  private static void readOut(Iterator<?> items) {
+    items.forEachRemaining(item -> {});
   }
 }
