@@ -14,7 +14,6 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
-import org.apache.hadoop.fs.LocalFileSystem;
 import org.apache.hadoop.hdfs.MiniDFSCluster;
 import org.apache.spark.sql.RowFactory;
 import org.apache.spark.sql.execution.bucketing.listing.Parallel;
@@ -33,6 +32,7 @@ class ConcurrentWriteTest {
 
   @AfterEach
   void removeHook() {
+    TestFileSystem.whileCreating = TestFileSystem.NO_HOOK;
     TestFileSystem.hook = TestFileSystem.NO_HOOK;
   }
 
@@ -153,24 +153,19 @@ class ConcurrentWriteTest {
         .containsExactly(".brigade-other23", ".brigade-other23.alive");
   }
 
-  /** Its files take a while to create, since it forks chmod for each. */
   @Test
-  @Tag("slow")
-  void onHadoopsOwnLocalFileSystemAppendsAllArrive() throws IOException {
-    Warehouse db = new Warehouse();
-    db.spark.conf().set("fs.file.impl", LocalFileSystem.class.getName());
-    db.spark.conf().set("fs.file.impl.disable.cache", true);
-    db.run("CREATE TABLE " + t + " (k INT) CLUSTERED BY (k) INTO 1 BUCKETS STORED AS ORC");
-    Parallel.map(
-        List.of(0, 1, 2),
-        thread ->
-            IntStream.range(0, 8)
-                .mapToObj(
-                    i -> db.spark.sql("INSERT INTO " + t + " VALUES (" + (8 * thread + i) + ")"))
-                .toList());
-    db.run("REFRESH TABLE " + t);
-    assertThat(db.run("SELECT count(*), count(DISTINCT k) FROM " + t).rows())
-        .containsExactly(RowFactory.create(24L, 24L));
+  void anAppendDoesNotClearAwayAWriterThatIsJustStarting() {
+    create();
+    TestFileSystem.whileCreating =
+        (call, path) -> {
+          if (path.getName().endsWith(".alive")) {
+            removeHook();
+            CompletableFuture.runAsync(() -> DB.spark.sql("INSERT INTO " + t + " VALUES (2)"))
+                .join();
+          }
+        };
+    DB.run("INSERT INTO " + t + " VALUES (1)");
+    assertThat(keys()).containsExactly(1L, 2L, 7L, 8L);
   }
 
   @ParameterizedTest

@@ -70,9 +70,12 @@ class EvaluationTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"r JOIN guarded", "guarded JOIN r", "guarded LEFT JOIN r"})
+  @ValueSource(strings = {"r LEFT JOIN g", "g LEFT JOIN r"})
   void aFilterStopsAtNull(String join) {
-    DB.query("SELECT * FROM " + join + " USING (k) WHERE (p > 0 OR q > 0) AND 10 / x > 1")
+    DB.query(
+            "WITH g AS (SELECT * FROM guarded WHERE (p > 0 OR q > 0) AND 10 / x > 1) SELECT * FROM "
+                + join
+                + " USING (k)")
         .inPlace()
         .shows("BatchFilter");
   }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -19,6 +20,8 @@ class SpillTest {
 
   @BeforeAll
   static void create() {
+    // Otherwise the scan gives a struct in the place of each variant.
+    DB.spark.conf().set("spark.sql.variant.pushVariantIntoScan", false);
     DB.both(
         """
         CREATE TEMPORARY VIEW typed AS
@@ -74,9 +77,15 @@ class SpillTest {
         "spark.sql.parquet.columnarReaderBatchSize",
         7,
         () ->
-            query("SELECT *, rank() OVER (PARTITION BY k ORDER BY v DESC) FROM b")
-                .inPlace()
-                .shows("PartialSort"));
+            Stream.of("*", "collated")
+                .forEach(
+                    columns ->
+                        query(
+                                "SELECT "
+                                    + columns
+                                    + ", rank() OVER (PARTITION BY k ORDER BY v DESC) FROM b")
+                            .inPlace()
+                            .shows("PartialSort")));
   }
 
   @ParameterizedTest

@@ -24,6 +24,9 @@ public class TestFileSystem extends RawLocalFileSystem {
   static final Hook NO_HOOK = (call, path) -> {};
   static volatile Hook hook = NO_HOOK;
 
+  /** Runs when a new file exists and has yet to get its permissions. */
+  static volatile Hook whileCreating = NO_HOOK;
+
   /** What {@code fs.file.impl} names: some libraries insist on a {@code LocalFileSystem}. */
   public static class Local extends LocalFileSystem {
     public Local() {
@@ -35,6 +38,7 @@ public class TestFileSystem extends RawLocalFileSystem {
 
   @Override
   public void setPermission(Path path, FsPermission permission) throws IOException {
+    whileCreating.before("chmod", path);
     Files.setPosixFilePermissions(
         pathToFile(path).toPath(),
         PosixFilePermissions.fromString(

@@ -135,12 +135,13 @@ final class BufferedSideCode {
   }
 
   /**
-   * A condition that holds if the side is empty. It reads a row unasked only if that is harmless.
+   * A condition that holds if the side is empty. One side has to be read first, and that is this
+   * one only if stock Spark would sooner meet an error of this side than of the streamed one.
    */
   String isKnownEmpty() {
-    return (join.buffering().bufferedWork() == SideWork.HARMLESS ? "" : hasRun + " && ")
-        + rows
-        + ".isEmpty()";
+    boolean readsFirst =
+        join.buffering().bufferedWork().compareTo(join.buffering().streamedWork()) < 0;
+    return (readsFirst ? "" : hasRun + " && ") + rows + ".isEmpty()";
   }
 
   /** Runs once, when the streamed side has ended. */
