@@ -61,9 +61,9 @@ record Payload(String name, String type, Types needs, Equality equality, String 
           flat("bounded", "VARCHAR(12)", "repeat('v', #)"),
           nested(
               "deep",
-              "ARRAY<STRUCT<a: DOUBLE, m: MAP<INT, STRING>>>",
+              "ARRAY<STRUCT<a: DOUBLE, m: MAP<STRING, INT>>>",
               NONE,
-              "array_repeat(named_struct('a', # / 2, 'm', map(#, 'm')), # % 3)"),
+              "array_repeat(named_struct('a', # / 2, 'm', map(string(#), #)), # % 3)"),
           flat("dated", "DATE", "date_from_unix_date(# * 1000 - 3000)"),
           flat("amount", "DECIMAL(18,4)", "CAST(# * 1234567.125 AS DECIMAL(18,4))"),
           flat("essay", "STRING", "repeat(concat('text', #), # * 20)"));

@@ -53,17 +53,18 @@ class WriteFaultTest {
     tryEveryFault(storage, verb, 1);
   }
 
-  @Test
-  void aFaultAtSomeStepsOfAnOverwriteLeavesTheOldRowsOrTheNew() {
-    tryEveryFault("STORED AS PARQUET PARTITIONED BY (d)", "INSERT OVERWRITE", 5);
+  @ParameterizedTest
+  @ValueSource(strings = {"STORED AS PARQUET PARTITIONED BY (d)", "STORED AS ORC"})
+  void aFaultAtSomeStepsOfAnOverwriteLeavesTheOldRowsOrTheNew(String storage) {
+    tryEveryFault(storage, "INSERT OVERWRITE", 5);
   }
 
   private void tryEveryFault(String storage, String verb, int stride) {
-
     String model = prepare(storage, 0);
     List<String> before = rows(model);
     write(verb, model);
     List<String> after = rows(model);
+    List<Object> layouts = DB.run("CHECK BUCKETS " + model).column("layout");
 
     Set<Boolean> outcomes = new HashSet<>();
     int faults = 0;
@@ -108,8 +109,13 @@ class WriteFaultTest {
       assertThat(rows(table)).as(context).isEqualTo(committed ? after : before);
       assertThat(DB.entries(table, "")).as(context).noneMatch(name -> name.startsWith(".brigade"));
       outcomes.add(committed);
+      DB.assertNoLabelFalse(table);
+      if (committed) {
+        assertThat(DB.run("CHECK BUCKETS " + table).column("layout"))
+            .as(context)
+            .isEqualTo(layouts);
+      }
       if (committed || verb.equals("REBUCKET")) {
-        DB.assertLabelsTrue(table);
         table =
             committed || DB.files(table, "d=0").size() != 3 ? prepare(storage, step + 1) : table;
       }

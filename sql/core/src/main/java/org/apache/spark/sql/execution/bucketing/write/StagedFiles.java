@@ -55,7 +55,10 @@ final class StagedFiles {
     Path rows = new Path(folder, ROWS);
     long written = writer.writeRows(query, rows);
 
-    Map<String, Path> directories = destination.walk(rows, Map.of());
+    // Without a layout the format leaves a file even for no rows, and adding that file would cost
+    // the directory a label that it has got since.
+    boolean addsNothing = intent.mode() == WriteIntent.Mode.APPEND && writer.rowsWritten() == 0;
+    Map<String, Path> directories = addsNothing ? Map.of() : destination.walk(rows, Map.of());
     List<String> partitions = List.copyOf(directories.keySet());
     List<List<FileStatus>> listings =
         Parallel.map(List.copyOf(directories.values()), destination::list);
@@ -65,7 +68,7 @@ final class StagedFiles {
           requireNonNull(directories.get(partitions.get(i))),
           Lists.transform(listings.get(i), file -> file.getPath().getName()));
     }
-    if (listings.stream().mapToLong(List::size).sum() < written) {
+    if (!addsNothing && listings.stream().mapToLong(List::size).sum() < written) {
       throw BucketError.BUCKET_WRITE_CONFLICT.failure(
           Map.of("path", destination.root().toString(), "reason", "it deleted the staged files"));
     }
