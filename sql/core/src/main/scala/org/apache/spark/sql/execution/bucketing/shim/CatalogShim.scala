@@ -65,7 +65,8 @@ object CatalogShim {
       properties = table.storage.properties ++ storage.properties),
     schema = columns,
     partitionColumnNames = Nil,
-    bucketSpec = None)
+    bucketSpec = None
+  )
 
   /** Sets a parameter, or removes it if there is no value. */
   def withParameter(
