@@ -7,6 +7,7 @@ import java.util.stream.Stream;
 import org.apache.spark.SparkConf;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.sql.api.java.UDF0;
+import org.apache.spark.sql.execution.FileSourceScanExec;
 import org.apache.spark.sql.functions;
 import org.apache.spark.sql.types.DataTypes;
 import org.junit.jupiter.api.BeforeAll;
@@ -131,6 +132,20 @@ class JoinTest {
         "CREATE TABLE zeros CLUSTERED BY (k) INTO 3 BUCKETS STORED AS ORC TBLPROPERTIES ('bucketing_version' = '2') AS SELECT double(col1) AS k FROM VALUES '0.0', '-0.0'");
     DB.query("SELECT * FROM zeros WHERE k = 0").shows("may lie in different buckets");
     DB.query("SELECT count(*) FROM zeros GROUP BY k").shuffles(1);
+  }
+
+  @Test
+  void stocksPruningOnFloatingKeysStays() {
+    DB.both(
+        "CREATE TABLE native_zeros USING parquet CLUSTERED BY (k) INTO 3 BUCKETS AS SELECT double(col1) AS k FROM VALUES '0.0', '-0.0', 'NaN', '1', '2', '3'");
+    for (String filter : List.of("k = 0", "isnan(k)")) {
+      String query = "SELECT * FROM native_zeros WHERE " + filter;
+      DB.query(query);
+      FileSourceScanExec scan =
+          (FileSourceScanExec)
+              DB.spark.sql(query).queryExecution().executedPlan().collectLeaves().head();
+      assertThat(scan.optionalBucketSet().get().cardinality()).isOne();
+    }
   }
 
   @Test

@@ -162,15 +162,15 @@ final class FileBucketSource implements BucketSource {
     Optional<String> selected = Optional.empty();
     if (mayPrune && veto().isEmpty() && listings.get(scan).isPresent()) {
       // In a Hive table only proven files are skipped, so a sample would change nothing.
-      if (select(listing()).files.byLayout().keySet().stream().anyMatch(l -> !l.hash().isHive())) {
+      if (listing().directories().stream()
+          .flatMap(directory -> directory.layout().stream())
+          .anyMatch(layout -> !layout.hash().isHive())) {
         verify();
       }
-      SelectedFiles files = select(listing()).files;
-      if (prunedByStock.isPresent()
-          && files.unbucketed().isEmpty()
-          && files.byLayout().keySet().stream().allMatch(prunedByStock.get()::describes)) {
+      if (prunedByStock.filter(this::describesAllFiles).isPresent()) {
         plain = scan.withoutBuckets(prunedByStock.get().selected());
       } else {
+        SelectedFiles files = select(listing()).files;
         selected = files.describeSelection(pruning.get());
         if (files.skipsFiles()) {
           plain = scan.asFileScan(DirectoryIndex.pin(listing().relation(), files.directories()));
@@ -183,6 +183,13 @@ final class FileBucketSource implements BucketSource {
     BucketNotes.attach(
         plain, new ScanDecision.Unbucketed(veto().or(this::firstDoubt).orElse(reason), selected));
     return replaced;
+  }
+
+  /** Then stock's pruning stands, also on the types of key that our own leaves alone. */
+  private boolean describesAllFiles(NativeBuckets buckets) {
+    return listing().directories().stream()
+        .filter(directory -> !directory.files().isEmpty())
+        .allMatch(directory -> directory.layout().filter(buckets::describes).isPresent());
   }
 
   private TableListing listing() {
