@@ -52,6 +52,15 @@ class StockFaultsTest {
   }
 
   @Test
+  void anInterpretedAggregateKeepsItsOwnCopyOfACollatedString() {
+    spark.conf().set("spark.sql.codegen.wholeStage", false);
+    spark.conf().set("spark.sql.codegen.factoryMode", "NO_CODEGEN");
+    String strings =
+        "SELECT /*+ REPARTITION(1) */ collate(string(id), 'UTF8_LCASE') AS s FROM range(9, 20, 1, 1)";
+    assertThat(rows(spark.sql("SELECT min(s) FROM (" + strings + ")"))).containsExactly("10");
+  }
+
+  @Test
   void aCorrelatedLimitKeepsItsOrder() {
     String least = "SELECT y FROM VALUES (2), (1), (3) u(y) WHERE x > 0 ORDER BY y LIMIT 1";
     assertThat(rows(spark.sql("SELECT (" + least + ") FROM VALUES (1) t(x)"))).containsExactly("1");
