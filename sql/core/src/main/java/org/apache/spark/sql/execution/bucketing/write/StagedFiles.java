@@ -57,8 +57,18 @@ final class StagedFiles {
 
     // Without a layout the format leaves a file even for no rows, and adding that file would cost
     // the directory a label that it has got since.
-    boolean addsNothing = intent.mode() == WriteIntent.Mode.APPEND && writer.rowsWritten() == 0;
-    Map<String, Path> directories = addsNothing ? Map.of() : destination.walk(rows, Map.of());
+    if (intent.mode() != WriteIntent.Mode.APPEND || writer.rowsWritten() > 0) {
+      putAll(rows, written);
+    }
+    if (intent.mode() == WriteIntent.Mode.REWRITE) {
+      intent.read().orElseThrow().keySet().forEach(this::include);
+    } else if (intent.dynamicColumns() == 0 && names.isEmpty()) {
+      include(destination.nameOf(intent.named()));
+    }
+  }
+
+  private void putAll(Path rows, long written) throws IOException {
+    Map<String, Path> directories = destination.walk(rows, Map.of());
     List<String> partitions = List.copyOf(directories.keySet());
     List<List<FileStatus>> listings =
         Parallel.map(List.copyOf(directories.values()), destination::list);
@@ -68,14 +78,9 @@ final class StagedFiles {
           requireNonNull(directories.get(partitions.get(i))),
           Lists.transform(listings.get(i), file -> file.getPath().getName()));
     }
-    if (!addsNothing && listings.stream().mapToLong(List::size).sum() < written) {
+    if (listings.stream().mapToLong(List::size).sum() < written) {
       throw BucketError.BUCKET_WRITE_CONFLICT.failure(
           Map.of("path", destination.root().toString(), "reason", "it deleted the staged files"));
-    }
-    if (intent.mode() == WriteIntent.Mode.REWRITE) {
-      intent.read().orElseThrow().keySet().forEach(this::include);
-    } else if (intent.dynamicColumns() == 0 && names.isEmpty()) {
-      include(destination.nameOf(intent.named()));
     }
   }
 
