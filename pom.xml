@@ -43,6 +43,7 @@
     <guava.version>33.4.8-jre</guava.version>
     <hadoop.version>3.4.2</hadoop.version>
     <jackson.version>2.21.2</jackson.version>
+    <slf4j.version>2.0.17</slf4j.version>
 
     <brigade.root>${maven.multiModuleProjectDirectory}</brigade.root>
     <maven.compiler.release>17</maven.compiler.release>

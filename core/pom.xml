@@ -9,7 +9,7 @@
   </parent>
 
   <artifactId>brigade-core</artifactId>
-  <description>Hashes, file names and layouts, with no Spark SQL in them</description>
+  <description>Hashes, file names, layouts and publishing, with no Spark SQL in them</description>
 
   <dependencies>
     <dependency>
@@ -18,10 +18,22 @@
       <version>${jackson.version}</version>
       <scope>provided</scope>
     </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-api</artifactId>
+      <version>${slf4j.version}</version>
+      <scope>provided</scope>
+    </dependency>
   </dependencies>
 
   <build>
     <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <argLine>-XX:+UseSerialGC -Dslf4j.internal.verbosity=ERROR</argLine>
+        </configuration>
+      </plugin>
       <!-- The classifier is explained in sql/pom.xml. -->
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>

@@ -1,0 +1,169 @@
+package org.apache.spark.brigade.publish;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.toSet;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.ConcurrentSkipListSet;
+import java.util.stream.Stream;
+
+/**
+ * The steps of a journal on the file system. Each call names one file, and so does no harm if it is
+ * repeated, or if it arrives after another writer has finished or undone the journal.
+ *
+ * @param folder that of the writer whose journal it is
+ * @param present what the steps' directories held when this attempt began
+ */
+record FileMoves(
+    Workspace workspace, String folder, List<Step> steps, Map<String, Set<FileVersion>> present) {
+
+  static FileMoves list(Workspace workspace, String folder, List<Step> steps) throws IOException {
+    List<String> directories = steps.stream().map(s -> s.directory(workspace.root())).toList();
+    return new FileMoves(
+        workspace, folder, steps, Directories.list(workspace.storage(), directories));
+  }
+
+  Set<FileVersion> presentIn(Step step) {
+    return requireNonNull(present.get(directory(step)));
+  }
+
+  /** Afterwards every new file is in its directory, and none is staged any more. */
+  void moveIn() throws IOException {
+    Storage storage = workspace.storage();
+    Map<String, String> moves = new ConcurrentSkipListMap<>();
+    fenced(
+        steps.stream().filter(s -> s.entry() != Step.Entry.NONE && s.entry() != Step.Entry.DROP),
+        step -> {
+          if (presentIn(step).isEmpty()) {
+            storage.makeDirectory(directory(step));
+          }
+          for (String name : waiting(step)) {
+            moves.put(Locations.child(staged(step), name), Locations.child(directory(step), name));
+          }
+        });
+    fenced(moves.entrySet().stream(), move -> storage.move(move.getKey(), move.getValue()));
+  }
+
+  /** Removes the old files that are still as the journal has them, then emptied directories. */
+  void removeRetired(Write.Disposal disposal) throws IOException {
+    Storage storage = workspace.storage();
+    List<String> files = new ArrayList<>();
+    Set<String> directories = new HashSet<>();
+    for (Step step : steps) {
+      for (FileVersion entry : presentIn(step)) {
+        if (step.retired().contains(entry)) {
+          (entry.isFile() ? files : directories)
+              .add(Locations.child(directory(step), entry.name()));
+        }
+      }
+      if (step.entry() == Step.Entry.DROP || step.entry() == Step.Entry.NONE) {
+        directories.addAll(ownDirectories(step));
+      }
+    }
+    fenced(files.stream(), disposal == Write.Disposal.TRASH ? storage::trash : storage::delete);
+    prune(directories);
+  }
+
+  /**
+   * Removes the new files. The staged ones go first, so that no stalled move can land afterwards.
+   */
+  FileMoves takeBack() throws IOException {
+    Storage storage = workspace.storage();
+    Set<String> waiting = new ConcurrentSkipListSet<>();
+    storage.forEach(
+        steps.stream().filter(step -> !step.added().isEmpty()).toList(),
+        step -> waiting.addAll(added(step, staged(step), storage.contents(staged(step)))));
+    fenced(waiting.stream(), storage::delete);
+
+    FileMoves now = list(workspace, folder, steps);
+    fenced(
+        steps.stream().flatMap(step -> added(step, directory(step), now.presentIn(step)).stream()),
+        storage::delete);
+    prune(
+        steps.stream()
+            .filter(step -> step.entry() == Step.Entry.ADD)
+            .flatMap(step -> ownDirectories(step).stream())
+            .collect(toSet()));
+    return now;
+  }
+
+  /** The names that are still to be moved. It clears up after moves that were cut off. */
+  private List<String> waiting(Step step) throws IOException {
+    Map<String, Long> arrived = lengths(presentIn(step));
+    if (step.added().stream().noneMatch(arrived::containsKey)) {
+      return step.added();
+    }
+    Storage storage = workspace.storage();
+    Map<String, Long> staged = lengths(storage.contents(staged(step)));
+    List<String> waiting = new ArrayList<>();
+    for (String name : step.added()) {
+      if (!arrived.containsKey(name)) {
+        waiting.add(name);
+      } else if (staged.containsKey(name)) {
+        boolean whole = staged.get(name).equals(arrived.get(name));
+        workspace.requireLock();
+        storage.delete(Locations.child(whole ? staged(step) : directory(step), name));
+        waiting.addAll(whole ? List.of() : List.of(name));
+      }
+    }
+    return waiting;
+  }
+
+  /** Deletes those that are empty, from the deepest up. */
+  private void prune(Set<String> directories) throws IOException {
+    SortedMap<Integer, List<String>> byDepth = new TreeMap<>(Comparator.reverseOrder());
+    for (String directory : directories) {
+      byDepth
+          .computeIfAbsent(directory.split("/", -1).length, any -> new ArrayList<>())
+          .add(directory);
+    }
+    for (List<String> level : byDepth.values()) {
+      fenced(level.stream(), workspace.storage()::deleteIfEmpty);
+    }
+  }
+
+  /** A location of the user's choice is not the table's to delete, and neither is the root. */
+  private List<String> ownDirectories(Step step) {
+    return step.location() == null ? Locations.upTo(directory(step), workspace.root()) : List.of();
+  }
+
+  private <T> void fenced(Stream<T> items, Storage.Action<T> change) throws IOException {
+    workspace
+        .storage()
+        .forEach(
+            items.toList(),
+            item -> {
+              workspace.requireLock();
+              change.run(item);
+            });
+  }
+
+  private String directory(Step step) {
+    return step.directory(workspace.root());
+  }
+
+  private String staged(Step step) {
+    return Locations.child(folder, step.staged());
+  }
+
+  private static List<String> added(Step step, String directory, Set<FileVersion> entries) {
+    return step.added().stream()
+        .filter(lengths(entries)::containsKey)
+        .map(name -> Locations.child(directory, name))
+        .toList();
+  }
+
+  private static Map<String, Long> lengths(Set<FileVersion> entries) {
+    return entries.stream().collect(toMap(FileVersion::name, FileVersion::length));
+  }
+}

@@ -1,0 +1,44 @@
+package org.apache.spark.brigade.publish;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Pattern;
+
+/** Works on the text of paths, whose parts are separated by slashes. */
+final class Locations {
+  private static final Pattern FILE_SYSTEM = Pattern.compile("^[^/]*:(//[^/]*)?");
+
+  private Locations() {}
+
+  static String child(String directory, String name) {
+    return name.isEmpty() || directory.endsWith("/") ? directory + name : directory + "/" + name;
+  }
+
+  /** Whether the path is the directory, or lies below it. */
+  static boolean isWithin(String path, String directory) {
+    return path.equals(directory)
+        || path.startsWith(directory.endsWith("/") ? directory : directory + "/");
+  }
+
+  /** The path and the directories above it, up to but without {@code top}. */
+  static List<String> upTo(String path, String top) {
+    List<String> chain = new ArrayList<>();
+    for (String at = path; at.length() > top.length(); ) {
+      chain.add(at);
+      at = at.substring(0, Math.max(0, at.lastIndexOf('/')));
+    }
+    return chain;
+  }
+
+  /** Drops the scheme and the authority, which one file system has several spellings of. */
+  static String withoutFileSystem(String path) {
+    return FILE_SYSTEM.matcher(path).replaceFirst("");
+  }
+
+  /** Whoever finishes a journal does so with their own rights, which may reach other tables. */
+  static void requireRelative(String path) {
+    if (path.startsWith("/") || List.of(path.split("/", -1)).contains("..")) {
+      throw new IllegalArgumentException("it names a path outside its table");
+    }
+  }
+}

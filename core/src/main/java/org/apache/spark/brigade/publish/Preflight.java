@@ -1,0 +1,25 @@
+package org.apache.spark.brigade.publish;
+
+import java.io.IOException;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentSkipListSet;
+
+/** Asks the file system what it would refuse, before a journal changes anything. */
+final class Preflight {
+  private Preflight() {}
+
+  static Optional<String> refusal(Workspace workspace, Journal journal) throws IOException {
+    Storage storage = workspace.storage();
+    Set<String> reasons = new ConcurrentSkipListSet<>();
+    storage.forEach(
+        journal.steps().stream()
+            .filter(step -> !step.added().isEmpty() || !step.retired().isEmpty())
+            .toList(),
+        step ->
+            storage
+                .whyReadOnly(step.directory(workspace.root()), step.retired())
+                .ifPresent(reasons::add));
+    return reasons.stream().findFirst();
+  }
+}

@@ -1,0 +1,70 @@
+package org.apache.spark.brigade.publish;
+
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/** Why a table could not be written or read. The engine puts it into its own words. */
+public final class PublishException extends IOException {
+  private static final long serialVersionUID = 1;
+
+  /** What happened. Only after {@link #INCOMPLETE} may the write still appear. */
+  public enum Kind {
+    /** Another writer has changed what this write relied on. */
+    CONFLICT,
+    /** Others held the table's lock for too long. */
+    LOCKED,
+    /** The write was found to be impossible before it changed anything. */
+    REFUSED,
+    /** A step failed again and again, and the write was taken back. */
+    UNDONE,
+    /** The journal may be in force, and a later writer finishes or undoes it. */
+    INCOMPLETE,
+    /** Another write's journal stands in the way. */
+    PENDING,
+    /** A journal cannot be understood. */
+    DAMAGED
+  }
+
+  private final Kind kind;
+  private final String path;
+  private final String reason;
+
+  public PublishException(Kind kind, String path, String reason) {
+    this(kind, path, reason, null);
+  }
+
+  PublishException(Kind kind, String path, String reason, @Nullable Throwable cause) {
+    super(kind + " at " + path + ": " + reason, cause);
+    this.kind = kind;
+    this.path = path;
+    this.reason = reason;
+  }
+
+  static PublishException conflict(String path, String reason) {
+    return new PublishException(Kind.CONFLICT, path, reason);
+  }
+
+  static PublishException causedBy(Kind kind, String path, Exception cause) {
+    String reason =
+        cause instanceof PublishException known
+            ? known.reason
+            : String.valueOf(cause.getMessage()).lines().findFirst().orElse("");
+    return new PublishException(kind, path, reason, cause);
+  }
+
+  static boolean is(Kind kind, @Nullable Exception exception) {
+    return exception instanceof PublishException known && known.kind == kind;
+  }
+
+  public Kind kind() {
+    return kind;
+  }
+
+  public String path() {
+    return path;
+  }
+
+  public String reason() {
+    return reason;
+  }
+}

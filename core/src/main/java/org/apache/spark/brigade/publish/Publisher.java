@@ -1,0 +1,167 @@
+package org.apache.spark.brigade.publish;
+
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Puts one writer's staged files into a table. This is the only way in which our writes change one.
+ *
+ * <p>Under the table's lock it settles what others have left ({@link Recovery}), plans a journal
+ * ({@link Planner}), commits that by writing it into its folder, and carries it out ({@link
+ * Replay}).
+ */
+public final class Publisher {
+  /** How often a writer that has lost the lock takes it again. */
+  private static final int LOCK_ATTEMPTS = 3;
+
+  private final Workspace workspace;
+  private final Recovery recovery;
+
+  /** Says what to do to the table as it is under the lock. It may be asked more than once. */
+  @FunctionalInterface
+  public interface Request {
+    /** Empty if there is nothing to do. */
+    Optional<Write> make() throws IOException;
+  }
+
+  private interface Attempt<T> {
+    T run() throws IOException;
+  }
+
+  public Publisher(Workspace workspace, Catalog catalog) {
+    this.workspace = workspace;
+    this.recovery = new Recovery(workspace, catalog);
+  }
+
+  /** Takes the lock until the workspace is closed, and settles all journals that can be. */
+  public void lock() throws IOException {
+    underLock(() -> true);
+  }
+
+  /** Under the lock: throws if any journal is still in force. */
+  public void requireSettled() throws IOException {
+    recovery.clear(any -> true);
+  }
+
+  /**
+   * If this returns, the write is in the table once. If it throws {@link
+   * PublishException.Kind#INCOMPLETE}, the write is in the hands of later writers, and nothing of
+   * it may be cleaned up. After any other exception it never appears.
+   */
+  public void publish(Request request) throws IOException {
+    Optional<Planner.Plan> plan = underLock(() -> prepare(request));
+    if (plan.isEmpty()) {
+      return;
+    }
+    PendingWrite write =
+        new PendingWrite(
+            workspace.writer(), Journal.path(workspace.folder()), plan.get().journal());
+    commit(write);
+    Optional<Exception> failure;
+    boolean complete;
+    try {
+      try {
+        Recovery.Outcome outcome = recovery.settle(write, plan);
+        complete = outcome.complete();
+        failure = outcome.failure();
+      } catch (LockLostException e) {
+        // Taking the lock settles this journal too, unless another writer has done so.
+        lock();
+        failure = recovery.obstacleOf(write.writer()).map(why -> why);
+        complete = failure.isEmpty();
+      }
+    } catch (Exception e) {
+      throw PublishException.causedBy(PublishException.Kind.INCOMPLETE, workspace.root(), e);
+    }
+    report(complete, failure);
+  }
+
+  private Optional<Planner.Plan> prepare(Request request) throws IOException {
+    Storage storage = workspace.storage();
+    String root = workspace.root();
+    Optional<Write> write = request.make();
+    if (write.isEmpty()) {
+      return Optional.empty();
+    }
+    Planner.Plan plan = Planner.plan(write.get(), storage, root);
+    Journal journal = plan.journal();
+    List<String> directories = journal.steps().stream().map(s -> s.directory(root)).toList();
+    if (recovery.clear(other -> other.touches(root, directories))) {
+      return prepare(request);
+    }
+    Optional<String> refusal = Preflight.refusal(workspace, journal);
+    if (refusal.isPresent()) {
+      throw new PublishException(PublishException.Kind.REFUSED, root, refusal.get());
+    }
+    storage.forEach(
+        journal.steps().stream().filter(step -> !step.added().isEmpty()).toList(),
+        step ->
+            storage.prepare(
+                Locations.child(workspace.folder(), step.staged()),
+                step.added(),
+                step.directory(root)));
+    workspace.confirmLock();
+    return Optional.of(plan);
+  }
+
+  private void commit(PendingWrite write) throws IOException {
+    byte[] content = write.journal().toBytes();
+    try {
+      workspace.storage().write(write.path(), content);
+    } catch (IOException failed) {
+      boolean committed;
+      try {
+        // The call may have taken effect, and another writer may have settled the journal since.
+        committed = workspace.storage().exists(write.path()) || !holdsLock();
+      } catch (IOException unknown) {
+        failed.addSuppressed(unknown);
+        throw PublishException.causedBy(PublishException.Kind.INCOMPLETE, workspace.root(), failed);
+      }
+      if (!committed) {
+        throw failed;
+      }
+    }
+  }
+
+  private boolean holdsLock() throws IOException {
+    try {
+      workspace.confirmLock();
+      return true;
+    } catch (LockLostException e) {
+      return false;
+    }
+  }
+
+  private void report(boolean complete, Optional<Exception> failure) throws PublishException {
+    String root = workspace.root();
+    Markers markers = workspace.markers();
+    if (markers.has(workspace.writer(), Decision.UNDO) && (complete || workspace.hasDecided())) {
+      Exception cause = failure.orElseGet(() -> new LockLostException(root));
+      throw PublishException.is(PublishException.Kind.CONFLICT, cause)
+          ? (PublishException) cause
+          : PublishException.causedBy(PublishException.Kind.UNDONE, root, cause);
+    } else if (!complete) {
+      throw PublishException.causedBy(
+          PublishException.Kind.INCOMPLETE, root, failure.orElseThrow());
+    } else if (!markers.has(workspace.writer(), Decision.KEEP)) {
+      throw markers.isAlive(workspace.writer())
+          ? PublishException.conflict(root, "it took over the table's lock")
+          : new PublishException(
+              PublishException.Kind.INCOMPLETE, root, "the table's directory was moved or deleted");
+    }
+  }
+
+  private <T> T underLock(Attempt<T> attempt) throws IOException {
+    for (int i = 1; ; i++) {
+      try {
+        recovery.lock();
+        return attempt.run();
+      } catch (LockLostException e) {
+        if (i == LOCK_ATTEMPTS) {
+          throw e;
+        }
+      }
+    }
+  }
+}

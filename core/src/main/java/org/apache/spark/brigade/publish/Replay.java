@@ -1,0 +1,290 @@
+package org.apache.spark.brigade.publish;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.Predicate;
+import org.apache.spark.brigade.BucketLayout;
+import org.apache.spark.brigade.LayoutLabel;
+
+/**
+ * Carries out one journal, from wherever an earlier attempt stopped.
+ *
+ * <pre>
+ * committed -+- unlabel - add files - add partitions - KEEP - remove old files - label -+- closed
+ *            |     :          :             :                                           |
+ *            +-----+----------+-------------+- UNDO - remove new files - restore labels +
+ * </pre>
+ *
+ * <p>Until a decision is recorded, no old file has gone. So at every moment either all old files or
+ * all new ones are in place, and all that a file system or a metastore is likely to refuse has been
+ * tried while the write can still be undone.
+ */
+final class Replay {
+  private final Workspace workspace;
+  private final Catalog catalog;
+  private final LateCalls lateCalls;
+  private final String owner;
+  private final Journal journal;
+
+  /** How to take a metastore that refuses to set labels once the files are in place. */
+  enum Labels {
+    REQUIRED,
+    /** A missing label costs speed, and a journal that stays would block its directories. */
+    OPTIONAL
+  }
+
+  Replay(Workspace workspace, Catalog catalog, LateCalls lateCalls, String owner, Journal journal) {
+    this.workspace = workspace;
+    this.catalog = catalog;
+    this.lateCalls = lateCalls;
+    this.owner = owner;
+    this.journal = journal;
+  }
+
+  private Catalog.Entries fetch() throws IOException {
+    return catalog.read(journal.replacesTable() ? List.of() : journal.partitions());
+  }
+
+  /** Throws a conflict if the write no longer fits the table. */
+  void finish(Labels labels) throws IOException {
+    Catalog.Entries entries = fetch();
+    finish(entries, FileMoves.list(workspace, workspace.path(owner), reachable(entries)), labels);
+  }
+
+  /** For a journal that has just been planned, under this hold on the lock. */
+  void finish(Planner.Plan plan) throws IOException {
+    finish(
+        plan.entries(),
+        new FileMoves(workspace, workspace.path(owner), journal.steps(), plan.present()),
+        Labels.REQUIRED);
+  }
+
+  private void finish(Catalog.Entries entries, FileMoves files, Labels labels) throws IOException {
+    if (!workspace.markers().has(owner, Decision.KEEP)) {
+      requireUnchanged(entries, files);
+      bringIn(entries, files);
+      workspace.storage().advanceVersion(workspace.root());
+    }
+    workspace.decide(owner, Decision.KEEP);
+    files.removeRetired(journal.disposal());
+
+    if (!journal.replacesTable()) {
+      if (isOwnTable(entries)) {
+        record(entries, files, labels);
+      }
+    } else if (exchangeTable()) {
+      record(catalog.read(journal.partitions()), files, labels);
+    }
+  }
+
+  /** {@code plan} is present if the lock has been held since the journal was planned. */
+  void undo(Optional<Planner.Plan> plan) throws IOException {
+    workspace.decide(owner, Decision.UNDO);
+    Catalog.Entries entries = fetch();
+    FileMoves files =
+        new FileMoves(workspace, workspace.path(owner), reachable(entries), Map.of()).takeBack();
+    if (!isOwnTable(entries)) {
+      return;
+    }
+    Set<Partition> added = new TreeSet<>();
+    Map<Partition, Optional<BucketLayout>> oldLabels = new TreeMap<>();
+    boolean allAsFound = files.steps().size() == journal.steps().size();
+    for (Step step : files.steps()) {
+      if (!step.isAsFound(files.presentIn(step))) {
+        allAsFound = false;
+      } else if (!journal.replacesTable() && isEntered(entries, step)) {
+        if (step.entry() == Step.Entry.ADD) {
+          added.add(step.partition());
+        } else {
+          oldLabels.put(step.partition(), LayoutLabel.parse(step.oldLabel()));
+        }
+      }
+    }
+    Optional<Planner.Plan> untouched = allAsFound ? plan : Optional.empty();
+    change(
+        Labels.OPTIONAL,
+        () -> {
+          entries.drop(added);
+          entries.restore(oldLabels);
+          if (untouched.isPresent()) {
+            untouched.get().entries().restoreTable();
+          }
+        });
+  }
+
+  /** Ends the journal. Readers that listed meanwhile learn it from the version. */
+  void close() throws IOException {
+    Storage storage = workspace.storage();
+    storage.advanceVersion(workspace.root());
+    workspace.requireLock();
+    storage.delete(Journal.path(workspace.path(owner)));
+    if (!owner.equals(workspace.writer())) {
+      Chores.attempt(() -> storage.discard(workspace.path(owner)));
+    }
+  }
+
+  /** Engines that take no lock may have done anything to the table since a crash. */
+  private void requireUnchanged(Catalog.Entries entries, FileMoves files) throws IOException {
+    String root = workspace.root();
+    if (!isOwnTable(entries)) {
+      throw PublishException.conflict(root, "it replaced or renamed the table");
+    }
+    for (Step step : journal.steps()) {
+      String directory = step.directory(root);
+      boolean needsEntry = step.entry() != Step.Entry.NONE && !journal.replacesTable();
+      boolean mayLackEntry =
+          step.entry() == Step.Entry.ADD
+              && (!needsEntry || entries.directory(step.partition()).isEmpty());
+      if (needsEntry && !mayLackEntry && !isEntered(entries, step)) {
+        throw PublishException.conflict(directory, "it dropped or moved the partition");
+      }
+      Set<FileVersion> present = files.presentIn(step);
+      // Files that arrived meanwhile stay, which takes a reader that still understands them.
+      boolean admitsOthers = !journal.replacesTable() && step.entry() != Step.Entry.REFORMAT;
+      if (admitsOthers
+          ? !present.containsAll(FileVersion.filesOf(step.retired()))
+          : !step.isAsFound(present)) {
+        throw PublishException.conflict(directory, "it changed the files that were to be replaced");
+      }
+    }
+  }
+
+  /** All that can be undone. */
+  private void bringIn(Catalog.Entries entries, FileMoves files) throws IOException {
+    if (journal.replacesTable()) {
+      change(Labels.REQUIRED, entries::withdrawTable);
+      files.moveIn();
+      return;
+    }
+    Map<Partition, Optional<BucketLayout>> labels = labels(entries, files);
+    change(Labels.REQUIRED, () -> entries.withdraw(labels));
+    files.moveIn();
+    // An entry would show other engines the files that are about to go, under the new ones' label.
+    Predicate<Step> hasNoOldFiles = step -> FileVersion.filesOf(step.retired()).isEmpty();
+    add(entries, files.steps().stream().filter(hasNoOldFiles).toList(), labels);
+  }
+
+  /** Has the catalog describe the directories as they are without the old files. */
+  private void record(Catalog.Entries entries, FileMoves before, Labels need) throws IOException {
+    List<Step> changing = new ArrayList<>();
+    for (Step step : before.steps()) {
+      if (step.entry() == Step.Entry.DROP
+          || (step.layout().isPresent() && !step.layout().equals(label(entries, step)))) {
+        changing.add(step);
+      }
+    }
+    // Another engine may have added a file while the directory had no label.
+    Map<String, Set<FileVersion>> present = new HashMap<>(before.present());
+    present.putAll(FileMoves.list(workspace, before.folder(), changing).present());
+    FileMoves files = new FileMoves(workspace, before.folder(), before.steps(), present);
+
+    Map<Partition, Optional<BucketLayout>> labels = labels(entries, files);
+    Map<Partition, Optional<BucketLayout>> updated = new TreeMap<>();
+    Set<Partition> replaced = new TreeSet<>();
+    Set<Partition> dropped = new TreeSet<>();
+    for (Step step : files.steps()) {
+      if (isEntered(entries, step) && labels.containsKey(step.partition())) {
+        updated.put(step.partition(), labels.get(step.partition()));
+        if (step.retired().containsAll(step.withoutAdded(files.presentIn(step)))) {
+          replaced.add(step.partition());
+        }
+      } else if (isEntered(entries, step) && step.entry() == Step.Entry.DROP) {
+        dropped.add(step.partition());
+      }
+    }
+    boolean reformats = files.steps().stream().anyMatch(s -> s.entry() == Step.Entry.REFORMAT);
+    change(Labels.REQUIRED, () -> entries.withdraw(labels));
+    add(entries, files.steps(), labels);
+    change(reformats ? Labels.REQUIRED : need, () -> entries.update(updated, replaced));
+    change(need, () -> entries.drop(dropped));
+  }
+
+  private void add(
+      Catalog.Entries entries, List<Step> steps, Map<Partition, Optional<BucketLayout>> labels)
+      throws IOException {
+    Map<Partition, Optional<BucketLayout>> missing = new TreeMap<>();
+    for (Step step : steps) {
+      if (step.entry() == Step.Entry.ADD && entries.directory(step.partition()).isEmpty()) {
+        missing.put(step.partition(), labels.get(step.partition()));
+      }
+    }
+    change(Labels.REQUIRED, () -> entries.add(missing));
+  }
+
+  private boolean exchangeTable() throws IOException {
+    FileMoves files = FileMoves.list(workspace, workspace.path(owner), journal.steps());
+    List<Optional<BucketLayout>> labels =
+        journal.steps().stream()
+            .filter(step -> step.entry() != Step.Entry.NONE)
+            .map(step -> holdsOnlyPlanned(step, files) ? step.layout() : noLabel())
+            .toList();
+    workspace.requireLock();
+    return catalog.exchangeTable(journal.table(), journal.newTable(), labels);
+  }
+
+  /**
+   * The label of each partition that stays. Unknown files cost a directory any label that it does
+   * not have already, and keep a partition from being dropped.
+   */
+  private Map<Partition, Optional<BucketLayout>> labels(Catalog.Entries entries, FileMoves files)
+      throws IOException {
+    Map<Partition, Optional<BucketLayout>> labels = new TreeMap<>();
+    for (Step step : files.steps()) {
+      boolean known = holdsOnlyPlanned(step, files);
+      if (step.entry() != Step.Entry.NONE && (step.entry() != Step.Entry.DROP || !known)) {
+        boolean holds = known || step.layout().equals(label(entries, step));
+        labels.put(step.partition(), holds ? step.layout() : noLabel());
+      }
+    }
+    return labels;
+  }
+
+  private boolean holdsOnlyPlanned(Step step, FileMoves files) {
+    Set<FileVersion> present = files.presentIn(step);
+    return step.retired().containsAll(step.withoutAdded(present))
+        || (step.retired().isEmpty() && step.isAsFound(present));
+  }
+
+  private Optional<BucketLayout> label(Catalog.Entries entries, Step step) throws IOException {
+    return isEntered(entries, step) ? entries.label(step.partition()) : noLabel();
+  }
+
+  /** The steps whose directories are known to be this table's. */
+  private List<Step> reachable(Catalog.Entries entries) throws IOException {
+    List<Step> steps = new ArrayList<>();
+    for (Step step : journal.steps()) {
+      if (step.location() == null || isEntered(entries, step)) {
+        steps.add(step);
+      }
+    }
+    return steps;
+  }
+
+  private boolean isOwnTable(Catalog.Entries entries) {
+    return entries.table().equals(journal.table());
+  }
+
+  private boolean isEntered(Catalog.Entries entries, Step step) throws IOException {
+    return step.entry() != Step.Entry.NONE
+        && entries
+            .directory(step.partition())
+            .equals(Optional.of(step.directory(workspace.root())));
+  }
+
+  private void change(Labels need, Chores.Chore call) throws IOException {
+    lateCalls.watch(
+        new LateCalls.Suspect(owner, journal),
+        need == Labels.OPTIONAL ? () -> Chores.attempt(call) : call);
+  }
+
+  private static Optional<BucketLayout> noLabel() {
+    return Optional.empty();
+  }
+}

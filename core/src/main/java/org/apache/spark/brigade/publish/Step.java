@@ -1,0 +1,90 @@
+package org.apache.spark.brigade.publish;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
+
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.stream.Stream;
+import org.apache.spark.brigade.BucketLayout;
+import org.apache.spark.brigade.LayoutLabel;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a journal does to one directory.
+ *
+ * @param location the directory, if it is not the partition's default one. It is acted on only
+ *     while the catalog says the same
+ * @param staged the directory of the added files, relative to the writer's folder
+ * @param added names that no other write uses
+ * @param retired the files and directories that go, by their relative paths
+ * @param found a digest of the files that were there
+ * @param oldLabel the label that those had
+ */
+record Step(
+    Partition partition,
+    @Nullable String location,
+    Entry entry,
+    String staged,
+    List<String> added,
+    Set<FileVersion> retired,
+    String found,
+    String oldLabel,
+    String label) {
+
+  /** What becomes of the directory's entry in the catalog. */
+  enum Entry {
+    /** It has none, and gets none. */
+    NONE,
+    ADD,
+    UPDATE,
+    /** Its old files have another format than the new ones. */
+    REFORMAT,
+    DROP
+  }
+
+  Step {
+    requireNonNull(partition);
+    requireNonNull(entry);
+    Locations.requireRelative(staged);
+    added.forEach(Locations::requireRelative);
+    retired.forEach(file -> Locations.requireRelative(file.name()));
+    Stream.of(oldLabel, label).forEach(LayoutLabel::parse);
+  }
+
+  String directory(String root) {
+    return location != null ? location : partition.directoryIn(root);
+  }
+
+  Optional<BucketLayout> layout() {
+    return LayoutLabel.parse(label);
+  }
+
+  /** The files of a listing that this step has not added. */
+  Set<FileVersion> withoutAdded(Set<FileVersion> present) {
+    Set<String> own = new HashSet<>(added);
+    return present.stream()
+        .filter(file -> file.isFile() && !own.contains(file.name()))
+        .collect(toSet());
+  }
+
+  /** Whether others have left the directory alone, and none of its old files has gone yet. */
+  boolean isAsFound(Set<FileVersion> present) {
+    return digest(withoutAdded(present)).equals(found);
+  }
+
+  static String digest(Set<FileVersion> entries) {
+    String text =
+        entries.stream()
+            .filter(FileVersion::isFile)
+            .map(file -> file.name() + " " + file.length() + " " + file.modified())
+            .sorted()
+            .collect(joining("\n"));
+    return UUID.nameUUIDFromBytes(text.getBytes(UTF_8)).toString();
+  }
+}

@@ -1,0 +1,83 @@
+package org.apache.spark.brigade.publish;
+
+import java.io.IOException;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * The files of one table, as publishing needs them. Paths are fully qualified.
+ *
+ * <p>A listing must show every change that was finished before it began. Nothing else is assumed:
+ * no exclusive create, and no atomic rename. Any call may take effect and still throw.
+ */
+public interface Storage {
+  /** Something to do for one item. */
+  @FunctionalInterface
+  interface Action<T> {
+    void run(T item) throws IOException;
+  }
+
+  /**
+   * The entries directly in a directory, with the hidden ones. None if it does not exist.
+   *
+   * @throws java.nio.file.AccessDeniedException if this user may not look
+   */
+  List<FileVersion> entries(String directory) throws IOException;
+
+  /** What engines read in and below a directory: files and directories, by their relative paths. */
+  Set<FileVersion> contents(String directory) throws IOException;
+
+  boolean exists(String path) throws IOException;
+
+  /**
+   * Empty if there is no such file.
+   *
+   * @throws java.nio.file.AccessDeniedException if this user may not look
+   */
+  Optional<byte[]> read(String file) throws IOException;
+
+  /** Creates a file that appears whole or not at all, and that all users of the table can read. */
+  void write(String file, byte[] content) throws IOException;
+
+  /** Creates an empty file, or creates it again, with the file system's present time. */
+  void touch(String file) throws IOException;
+
+  void makeDirectory(String directory) throws IOException;
+
+  /** Why this user could not add files to a directory, or remove these entries from it. */
+  Optional<String> whyReadOnly(String directory, Set<FileVersion> removed) throws IOException;
+
+  /**
+   * Gives staged files the permissions that they are to have in a directory, and lets all who write
+   * to the table move them there.
+   */
+  void prepare(String staged, List<String> names, String directory) throws IOException;
+
+  /**
+   * Moves a staged file, and fails if that is gone. If it is cut off, both files may exist, and the
+   * target may be too short.
+   */
+  void move(String staged, String target) throws IOException;
+
+  /** Deletes one file, if it exists. */
+  void delete(String file) throws IOException;
+
+  /** As {@link #delete}, but into the trash where that is on. */
+  void trash(String file) throws IOException;
+
+  /** Deletes a directory unless it holds something that engines read. */
+  void deleteIfEmpty(String directory) throws IOException;
+
+  /** Deletes a writer's folder with all that it has staged. */
+  void discard(String folder) throws IOException;
+
+  /** A value that never returns once {@link #advanceVersion} has ended. It may also change idly. */
+  String version(String root) throws IOException;
+
+  void advanceVersion(String root) throws IOException;
+
+  /** Runs an action for all items, in any order or side by side. Ends only when all runs have. */
+  <T> void forEach(Collection<T> items, Action<T> action) throws IOException;
+}

@@ -1,0 +1,206 @@
+package org.apache.spark.brigade.publish;
+
+import static java.util.stream.Collectors.toSet;
+
+import java.io.IOException;
+import java.nio.file.AccessDeniedException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Predicate;
+
+/**
+ * Lists a table's directories for a reader, each as it was before a write or after it. It takes no
+ * lock and changes nothing.
+ *
+ * <p>After listing, it looks for journals in the table's root. One without the decision to keep has
+ * removed no old file, so its new files are left out. One with that decision has added all its
+ * files, so its old ones are left out. A write that began and ended in between shows in the table's
+ * version, and then a directory is taken once two listings of it agree.
+ */
+public final class WholeListing {
+  private static final int ROUNDS = 60;
+  private static final int LONGEST_PAUSE_MILLIS = 1000;
+
+  private final Storage storage;
+  private final Clock clock;
+  private final String root;
+
+  /** The engine's own way to list directories, with all that lies below them. */
+  @FunctionalInterface
+  public interface Lister<F> {
+    Map<String, List<F>> list(List<String> directories) throws IOException;
+  }
+
+  /** The same, for an engine that keeps the files to itself. */
+  @FunctionalInterface
+  public interface OpaqueLister<T> {
+    T list() throws IOException;
+  }
+
+  /** The journals in force, as one look at the root shows them. */
+  private record Look(Markers markers, List<PendingWrite> writes, String version) {}
+
+  public WholeListing(Storage storage, Clock clock, String root) {
+    this.storage = storage;
+    this.clock = clock;
+    this.root = root;
+  }
+
+  /**
+   * Lists directories, and leaves out the files that do not count yet or no longer do.
+   *
+   * @param version the {@link Storage#version} of the table at some time before this call
+   * @param describe gives a file's version, with its full path as the name
+   */
+  public <F> Map<String, List<F>> list(
+      Collection<String> directories,
+      String version,
+      Lister<F> lister,
+      Function<F, FileVersion> describe)
+      throws IOException {
+    Map<String, List<F>> whole = new HashMap<>();
+    Map<String, Set<FileVersion>> earlier = new HashMap<>();
+    List<String> open = List.copyOf(new LinkedHashSet<>(directories));
+    String before = version;
+    Markers previous = Markers.none();
+    for (int round = 1; !open.isEmpty(); round++) {
+      Map<String, List<F>> listed = lister.list(open);
+      Look look = look();
+      Optional<PendingWrite> blocking = blocking(look, open);
+      if (blocking.isEmpty()) {
+        boolean quiet = look.version.equals(before);
+        Predicate<FileVersion> hidden = hidden(look, quiet ? look.markers : previous);
+        for (String directory : open) {
+          List<F> files =
+              listed.getOrDefault(directory, List.of()).stream()
+                  .filter(file -> !hidden.test(describe.apply(file)))
+                  .toList();
+          Set<FileVersion> seen = files.stream().map(describe).collect(toSet());
+          if (quiet || seen.equals(earlier.put(directory, seen))) {
+            whole.put(directory, files);
+          }
+        }
+        open = open.stream().filter(directory -> !whole.containsKey(directory)).toList();
+      }
+      previous = look.markers;
+      before = open.isEmpty() ? before : awaitRound(round, look, blocking);
+    }
+    return whole;
+  }
+
+  /**
+   * For a listing that cannot be filtered, and so has to wait until no journal touches it.
+   *
+   * @param describe gives a value that is equal for listings of the same files
+   */
+  public <T> T listOpaque(
+      Collection<String> directories, OpaqueLister<T> lister, Function<T, Object> describe)
+      throws IOException {
+    Optional<Object> earlier = Optional.empty();
+    String before = storage.version(root);
+    for (int round = 1; ; round++) {
+      T listed = lister.list();
+      Look look = look();
+      Optional<PendingWrite> blocking =
+          look.writes.stream().filter(write -> write.touches(root, directories)).findFirst();
+      if (blocking.isEmpty()) {
+        if (look.version.equals(before)) {
+          return listed;
+        }
+        Optional<Object> seen = Optional.of(describe.apply(listed));
+        if (seen.equals(earlier)) {
+          return listed;
+        }
+        earlier = seen;
+      }
+      before = awaitRound(round, look, blocking);
+    }
+  }
+
+  /** Whether any journal is in force. */
+  public boolean findsJournal() throws IOException {
+    return !look().writes.isEmpty();
+  }
+
+  private Look look() throws IOException {
+    Markers markers;
+    try {
+      markers = Markers.list(storage, root);
+    } catch (AccessDeniedException e) {
+      // Such a user is granted single partitions, and reads them as stock Spark does.
+      markers = Markers.none();
+    }
+    List<PendingWrite> writes = new ArrayList<>();
+    for (String writer : markers.writers()) {
+      PendingWrite.read(storage, root, markers, writer).ifPresent(writes::add);
+    }
+    return new Look(markers, writes, storage.version(root));
+  }
+
+  /** A journal that leaves a directory with neither its old files nor readable new ones. */
+  private Optional<PendingWrite> blocking(Look look, List<String> directories) {
+    for (PendingWrite write : look.writes) {
+      boolean changesReader =
+          write.journal().replacesTable()
+              || write.journal().steps().stream().anyMatch(s -> s.entry() == Step.Entry.REFORMAT);
+      boolean kept = look.markers.has(write.writer(), Decision.KEEP);
+      if ((write.isOfFormatOne() || (kept && changesReader)) && write.touches(root, directories)) {
+        return Optional.of(write);
+      }
+    }
+    return Optional.empty();
+  }
+
+  /**
+   * @param beforeListing shows which decisions are known to be older than the listing. After a
+   *     newer one the listing may lack the new files, so its old ones must not be left out
+   */
+  private Predicate<FileVersion> hidden(Look look, Markers beforeListing) {
+    Set<String> early = new HashSet<>();
+    Set<FileVersion> retired = new HashSet<>();
+    for (PendingWrite write : look.writes) {
+      boolean kept = look.markers.has(write.writer(), Decision.KEEP);
+      for (Step step : write.journal().steps()) {
+        String directory = Locations.withoutFileSystem(step.directory(root));
+        if (kept && beforeListing.has(write.writer(), Decision.KEEP)) {
+          step.retired().forEach(f -> retired.add(f.named(Locations.child(directory, f.name()))));
+        } else if (!kept) {
+          step.added().forEach(name -> early.add(Locations.child(directory, name)));
+        }
+      }
+    }
+    return look.writes.isEmpty()
+        ? file -> false
+        : file -> {
+          String path = Locations.withoutFileSystem(file.name());
+          return early.contains(path) || retired.contains(file.named(path));
+        };
+  }
+
+  /** Returns the version with which the next round begins. */
+  private String awaitRound(int round, Look look, Optional<PendingWrite> blocking)
+      throws IOException {
+    if (blocking.isPresent() && (round == ROUNDS || !look.markers.hasAnyLock())) {
+      throw new PublishException(
+          PublishException.Kind.PENDING,
+          blocking.get().path(),
+          "it has changed only some of the files");
+    } else if (round == ROUNDS) {
+      throw PublishException.conflict(root, "it changed the files whenever they were listed");
+    }
+    if (round == 1 && blocking.isEmpty()) {
+      return look.version;
+    }
+    clock.pause(Duration.ofMillis(Math.min(LONGEST_PAUSE_MILLIS, 10L * round * round)));
+    return storage.version(root);
+  }
+}

@@ -1,0 +1,200 @@
+package org.apache.spark.brigade.publish;
+
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+
+/**
+ * One writer's presence in a table's root: its folder, its signs of life and its hold on the lock.
+ * {@link Markers} lists the names. It belongs to one thread, but for {@link #beat} and {@link
+ * #requireLock}.
+ */
+public final class Workspace implements AutoCloseable {
+  /** How often to call {@link #beat}. */
+  public static final Duration HEARTBEAT = Duration.ofSeconds(5);
+
+  private static final Duration LEFTOVER_EXPIRY = Duration.ofDays(1);
+
+  private final Storage storage;
+  private final Clock clock;
+  private final Writers process;
+  private final String root;
+  private final String writer;
+  private final TableLock lock;
+  private Markers markers = Markers.none();
+
+  private Workspace(Storage storage, Clock clock, Writers process, String root) {
+    this.storage = storage;
+    this.clock = clock;
+    this.process = process;
+    this.root = root;
+    // Before any marker exists, or another thread could take it for that of an ended writer.
+    this.writer = process.open();
+    this.lock = new TableLock(storage, clock, process, root, writer);
+  }
+
+  public static Workspace open(Storage storage, Clock clock, Writers process, String root)
+      throws IOException {
+    Workspace workspace = new Workspace(storage, clock, process, root);
+    try {
+      storage.touch(workspace.path(Markers.alive(workspace.writer)));
+    } catch (IOException | RuntimeException e) {
+      process.close(workspace.writer);
+      throw e;
+    }
+    return workspace;
+  }
+
+  /** Whether this is the name of something that a writer keeps in a table's root. */
+  public static boolean isMarker(String name) {
+    return name.startsWith(Markers.PREFIX);
+  }
+
+  /** A name for an entry that is deleted at once. If that fails, it goes as a leftover. */
+  public static String passingName() {
+    return Markers.PREFIX + UUID.randomUUID();
+  }
+
+  /** The hidden folder for this writer's staged files. It need not exist. */
+  public String folder() {
+    return path(writer);
+  }
+
+  /** Gives a sign of life, unless that would bring back the root of a table that is gone. */
+  public void beat() throws IOException {
+    long begun = clock.nanos();
+    String alive = path(Markers.alive(writer));
+    if (storage.exists(alive)) {
+      storage.touch(alive);
+      lock.renew(begun);
+    }
+  }
+
+  /** Comes right before each change to the table. It calls nothing. */
+  public void requireLock() throws LockLostException {
+    if (!lock.isHeld()) {
+      throw new LockLostException(root);
+    }
+  }
+
+  /** Removes this writer's markers from the directory to which the table's root has been moved. */
+  public void leave(String movedRoot) throws IOException {
+    for (String name : Markers.list(storage, movedRoot).names(writer)) {
+      storage.delete(Locations.child(movedRoot, name));
+    }
+  }
+
+  /** A folder with a journal stays, for the next writer. */
+  @Override
+  public void close() {
+    Chores.attempt(lock::release);
+    Chores.attempt(
+        () -> {
+          if (!storage.exists(Journal.path(folder()))) {
+            storage.discard(folder());
+            removeDecisions(writer);
+          }
+          storage.delete(path(Markers.alive(writer)));
+        });
+    process.close(writer);
+  }
+
+  Storage storage() {
+    return storage;
+  }
+
+  String root() {
+    return root;
+  }
+
+  String writer() {
+    return writer;
+  }
+
+  String path(String name) {
+    return Locations.child(root, name);
+  }
+
+  /** The root as it was last listed under the lock, with the decisions recorded since. */
+  Markers markers() {
+    return markers;
+  }
+
+  void lock() throws IOException {
+    markers = lock.acquire();
+  }
+
+  void confirmLock() throws IOException {
+    if (!lock.isConfirmed()) {
+      throw new LockLostException(root);
+    }
+  }
+
+  /** After a failed call, which may have left a marker all the same. */
+  void listAgain() throws IOException {
+    markers = Markers.list(storage, root);
+  }
+
+  /**
+   * Records a decision on a writer's journal. One that is there already is recorded again in this
+   * epoch, so that no stalled writer's can overrule it once it has been acted on.
+   */
+  void decide(String owner, Decision decision) throws IOException {
+    Optional<Markers.Recorded> last = markers.decision(owner);
+    long epoch = Math.max(lock.takenAt(), last.map(Markers.Recorded::epoch).orElse(0L));
+    Markers.Recorded recorded = new Markers.Recorded(epoch, decision);
+    if (!last.equals(Optional.of(recorded))) {
+      String name = Markers.decision(owner, recorded);
+      confirmLock();
+      storage.touch(path(name));
+      requireLock();
+      markers.add(name, lock.takenAt());
+    }
+  }
+
+  /** Whether the decision on this writer's journal is of this epoch, and so cannot be overruled. */
+  boolean hasDecided() {
+    return markers
+        .decision(writer)
+        .filter(recorded -> recorded.epoch() >= lock.takenAt())
+        .isPresent();
+  }
+
+  /**
+   * Removes what other writers have left, but for these, whose journals are in force. A decision
+   * stays while its writer may come back to learn it.
+   */
+  void removeLeftovers(Set<String> pending) {
+    for (String other : markers.writers()) {
+      if (other.equals(writer) || pending.contains(other)) {
+        continue;
+      }
+      boolean expired = lock.takenAt() - markers.lastSignOfLife(other) > LEFTOVER_EXPIRY.toMillis();
+      if (expired || process.hasEnded(other)) {
+        Chores.attempt(() -> remove(other));
+      } else if (!markers.isAlive(other)) {
+        Chores.attempt(() -> removeDecisions(other));
+      }
+    }
+  }
+
+  private void remove(String other) throws IOException {
+    requireLock();
+    storage.discard(path(other));
+    for (String name : markers.names(other)) {
+      if (!name.equals(other)) {
+        storage.delete(path(name));
+      }
+    }
+  }
+
+  private void removeDecisions(String owner) throws IOException {
+    for (String name : markers.names(owner)) {
+      if (Markers.isDecision(name)) {
+        storage.delete(path(name));
+      }
+    }
+  }
+}

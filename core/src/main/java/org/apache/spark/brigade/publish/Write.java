@@ -1,0 +1,59 @@
+package org.apache.spark.brigade.publish;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.spark.brigade.BucketLayout;
+
+/**
+ * What a statement wants done to a table.
+ *
+ * @param entries the catalog's entries for the changed partitions, fetched under the lock
+ * @param newTable the table that takes the place of the present one, for {@link
+ *     Catalog#exchangeTable}. The changes are then to the new table's partitions
+ */
+public record Write(
+    Catalog.Entries entries, List<Change> changes, Disposal disposal, Optional<JsonNode> newTable) {
+
+  /** What becomes of replaced files. */
+  public enum Disposal {
+    DELETE,
+    TRASH
+  }
+
+  /** What becomes of the files that are in a directory. */
+  public enum Mode {
+    /** They stay. */
+    APPEND,
+    /** Those that the statement read go, and newer ones stay. */
+    REWRITE,
+    /** They go. If the statement read them, they must still be the same. */
+    OVERWRITE,
+    /** As {@link #OVERWRITE}, and the partition goes with them. */
+    DROP,
+    /** They go, but for those of other changes. The catalog has no entry for this directory. */
+    CLEAR
+  }
+
+  /**
+   * The change to one directory.
+   *
+   * @param staged the directory of the added files, relative to the writer's folder
+   * @param layout that of the added files
+   * @param read the directory's files as the statement's own query found them
+   */
+  public record Change(
+      Partition partition,
+      Mode mode,
+      String staged,
+      List<String> added,
+      Optional<BucketLayout> layout,
+      Optional<Set<FileVersion>> read) {
+
+    /** A change that adds no file. */
+    public static Change without(Partition partition, Mode mode, Optional<BucketLayout> layout) {
+      return new Change(partition, mode, "", List.of(), layout, Optional.empty());
+    }
+  }
+}

@@ -1,0 +1,31 @@
+package org.apache.spark.brigade.publish;
+
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+
+/** The writers of one process, which are known to be alive or not without waiting. */
+public final class Writers {
+  private final String prefix;
+  private final AtomicLong opened = new AtomicLong();
+  private final Set<String> open = ConcurrentHashMap.newKeySet();
+
+  /** {@code id} is different for every process that ever runs, and has no dot. */
+  public Writers(String id) {
+    this.prefix = Markers.PREFIX + id + "-";
+  }
+
+  String open() {
+    String writer = prefix + opened.incrementAndGet();
+    open.add(writer);
+    return writer;
+  }
+
+  void close(String writer) {
+    open.remove(writer);
+  }
+
+  boolean hasEnded(String writer) {
+    return writer.startsWith(prefix) && !open.contains(writer);
+  }
+}

@@ -1,0 +1,145 @@
+package org.apache.spark.brigade.publish.model;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.Semaphore;
+import org.apache.spark.brigade.publish.Clock;
+import org.apache.spark.brigade.publish.Workspace;
+
+/** One process of a schedule: a writer or a reader, with the faults that it will meet. */
+final class Actor implements Clock {
+  /** What a process does. */
+  interface Script {
+    void run(Actor self) throws IOException;
+  }
+
+  /** A call's effect on the files or the catalog. */
+  interface Effect<T> {
+    T apply() throws IOException;
+  }
+
+  /** Ends a process, and every call that it makes on its way out. */
+  static final class Crash extends Error {
+    Crash() {
+      super(null, null, false, false);
+    }
+  }
+
+  final String name;
+  final World world;
+  final Semaphore turn = new Semaphore(0);
+  final Map<Integer, Fault> faults = new HashMap<>();
+  long wakesAt;
+  int calls;
+  Workspace workspace;
+  Throwable failure;
+
+  /** Whether another has taken the lock from this one, which has not asked for it again. */
+  boolean dispossessed;
+
+  private final Script script;
+  private int failing;
+  private boolean stalled;
+  private boolean crashed;
+
+  Actor(String name, World world, Script script) {
+    this.name = name;
+    this.world = world;
+    this.script = script;
+  }
+
+  void live() {
+    try {
+      script.run(this);
+    } catch (Throwable e) {
+      failure = crashed ? new Crash() : e;
+    }
+    world.log(this, "ends", failure);
+  }
+
+  void beat() {
+    try {
+      if (workspace != null && !stalled && !crashed && failing == 0) {
+        workspace.beat();
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** One round trip. Anything may happen to the others before it, and a fault to this process. */
+  <T> T call(String what, Object subject, Effect<T> effect) throws IOException {
+    Scheduler scheduler = world.scheduler;
+    if (scheduler.isBeating()) {
+      return effect.apply();
+    }
+    Fault fault = faults.get(++calls);
+    crashed |= fault == Fault.CRASH_BEFORE;
+    if (crashed) {
+      throw new Crash();
+    }
+    scheduler.step(this);
+    if (fault == Fault.LATE_CALL) {
+      stall();
+      world.noteLateCall(this, what);
+    }
+    failing += fault == Fault.OUTAGE ? 2 + scheduler.random.nextInt(12) : 0;
+    if (fault == Fault.LOST_REQUEST || failing > 0) {
+      failing = Math.max(0, failing - 1);
+      world.log(this, "loses " + what, subject);
+      throw new IOException("Lost request");
+    }
+    world.log(this, fault == null ? what : what + " with " + fault, subject);
+    T result = effect.apply();
+    if (fault == Fault.STALL) {
+      stall();
+    } else if (fault == Fault.LOST_REPLY) {
+      throw new IOException("Lost reply");
+    } else if (fault == Fault.CRASH_AFTER) {
+      crashed = true;
+      throw new Crash();
+    }
+    return result;
+  }
+
+  /** A call that changes the table, which only the holder of the lock may begin. */
+  void change(String what, Object subject, Runnable effect) throws IOException {
+    requireLock(what, subject);
+    call(
+        what,
+        subject,
+        () -> {
+          effect.run();
+          world.checkLabels();
+          return null;
+        });
+  }
+
+  void requireLock(String what, Object subject) {
+    if (dispossessed && !crashed) {
+      world.violate(name + " has lost the lock, and calls " + what + " " + subject);
+    }
+  }
+
+  @Override
+  public long nanos() {
+    return world.scheduler.millis * 1_000_000;
+  }
+
+  /** Sleeps longer than it is asked to, which saves most rounds of waiting for a dead lock. */
+  @Override
+  public void pause(Duration longest) {
+    world.scheduler.sleep(this, 1 + world.scheduler.random.nextLong(16 * longest.toMillis()));
+  }
+
+  /** For less than the lease, or than the lock's expiry, or for longer. */
+  private void stall() {
+    stalled = true;
+    world.scheduler.sleep(
+        this, new int[] {9_000, 24_000, 42_000, 42_000, 90_000}[world.scheduler.random.nextInt(5)]);
+    stalled = false;
+  }
+}

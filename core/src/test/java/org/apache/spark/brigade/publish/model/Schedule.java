@@ -1,0 +1,223 @@
+package org.apache.spark.brigade.publish.model;
+
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Random;
+import java.util.SplittableRandom;
+import java.util.TreeMap;
+import org.apache.spark.brigade.BucketLayout;
+import org.apache.spark.brigade.publish.Partition;
+import org.apache.spark.brigade.publish.PublishException;
+import org.apache.spark.brigade.publish.Writers;
+
+/**
+ * One run of the model: two or three writers and a reader side by side, then perhaps an engine that
+ * takes no lock, and then one more writer, who must find the table usable and leave it clean.
+ */
+final class Schedule {
+  private static final List<Partition> ORDINARY =
+      List.of(new Partition("p=1"), new Partition("p=2"), new Partition("p=3"));
+
+  private final Random random;
+  private final World world;
+  private final Map<Statement, Actor> writers = new LinkedHashMap<>();
+  private final Map<Partition, List<Integer>> start = new TreeMap<>();
+  private final Reader reader;
+
+  /** Starts with two partitions that have rows. */
+  Schedule(long seed, World.Store store) {
+    this.random = new Random(new SplittableRandom(seed).nextLong());
+    this.world = new World(new Scheduler(random), store);
+    this.reader = new Reader(2 + random.nextInt(8));
+    Statement first = new Statement(0, Statement.Kind.APPEND, ORDINARY.subList(0, 2), layout());
+    for (Partition partition : first.partitions) {
+      for (int row : first.rowsFor(partition)) {
+        world.putRows(partition.directoryIn(World.ROOT) + "/old" + row, List.of(row), first.layout);
+      }
+      world.partitions.put(partition, first.layout);
+    }
+    start.putAll(first.applyTo(Map.of()));
+  }
+
+  /** Everything is chosen by the seed. */
+  static Schedule random(long seed) {
+    Schedule schedule = new Schedule(seed, World.Store.values()[Math.floorMod(seed, 3)]);
+    Random random = schedule.random;
+    for (int i = 2 + random.nextInt(2); i > 0; i--) {
+      Actor writer = schedule.addWriter(schedule.anyKind());
+      for (int faults = random.nextInt(4); faults > 0; faults--) {
+        writer.faults.put(
+            1 + random.nextInt(60), Fault.values()[random.nextInt(Fault.values().length)]);
+      }
+    }
+    return schedule;
+  }
+
+  Statement.Kind anyKind() {
+    return Statement.Kind.values()[random.nextInt(Statement.Kind.values().length)];
+  }
+
+  Actor addWriter(Statement.Kind kind) {
+    List<Partition> partitions = new ArrayList<>(ORDINARY);
+    Collections.shuffle(partitions, random);
+    partitions = new ArrayList<>(partitions.subList(0, 1 + random.nextInt(2)));
+    boolean addsPartitions = kind == Statement.Kind.APPEND || kind.name().startsWith("OVERWRITE");
+    if (addsPartitions && random.nextInt(6) == 0) {
+      partitions.add(random.nextBoolean() ? World.BAD_NAME : World.OTHER_MOUNT);
+    }
+    Actor writer = writer(new Statement(writers.size() + 1, kind, partitions, layout()));
+    writer.wakesAt = world.scheduler.millis + (random.nextInt(3) == 0 ? random.nextInt(60_000) : 0);
+    return writer;
+  }
+
+  /** Returns the invariant that was broken, with all that led to it. */
+  Optional<String> run() {
+    List<Actor> together = new ArrayList<>(writers.values());
+    Actor reading = new Actor("reader", world, reader);
+    together.add(reading);
+    world.scheduler.run(together);
+    boolean lateInCatalog = world.lateInCatalog != null;
+    checkFailures(reading);
+
+    world.scheduler.run(List.of(new Actor("late reader", world, reader)));
+    if (random.nextInt(4) == 0) {
+      appendWithoutLock();
+    }
+    Statement last =
+        new Statement(9, Statement.Kind.APPEND, List.of(new Partition("p=9")), layout());
+    runAlone(last);
+    world.lateInCatalog = null;
+    world.checkLabels();
+    require(
+        last.layout.equals(world.partitions.get(last.partitions.first())), "a label is missing");
+    require(
+        world.files.keySet().stream().noneMatch(f -> f.endsWith("/journal")), "a journal stays");
+    checkRows(lateInCatalog ? List.of() : reader.seen);
+
+    world.scheduler.millis += Duration.ofHours(25).toMillis();
+    runAlone(new Statement(10, Statement.Kind.TRUNCATE, last.partitions, layout()));
+    for (String file : world.files.keySet()) {
+      String directory = World.parent(file).substring(World.ROOT.length()).replaceFirst("^/", "");
+      // A table that was replaced after the append does not take in the appended file, nor delete
+      // it.
+      require(
+          file.endsWith("/foreign") || world.partitions.containsKey(new Partition(directory)),
+          file + " is left behind");
+    }
+    return Optional.ofNullable(world.violation)
+        .map(
+            broken ->
+                broken + "\non " + world.store + ": " + writers.keySet() + "\n" + world.history());
+  }
+
+  /** How the first writers' statements ended. */
+  List<String> outcomes() {
+    return writers.entrySet().stream()
+        .filter(writer -> writer.getKey().id < 8)
+        .map(writer -> outcome(writer.getKey(), writer.getValue()))
+        .toList();
+  }
+
+  private static String outcome(Statement statement, Actor actor) {
+    if (statement.ended < Long.MAX_VALUE) {
+      return "acknowledged";
+    } else if (actor.failure instanceof PublishException known) {
+      return known.kind().name().toLowerCase(Locale.ROOT);
+    }
+    return actor.failure instanceof Actor.Crash ? "crashed" : "failed";
+  }
+
+  private Actor writer(Statement statement) {
+    Writers process = new Writers("w" + statement.id);
+    Actor actor = new Actor("w" + statement.id, world, self -> statement.run(self, process));
+    writers.put(statement, actor);
+    return actor;
+  }
+
+  private void runAlone(Statement statement) {
+    Actor actor = writer(statement);
+    world.scheduler.run(List.of(actor));
+    require(actor.failure == null, "the table is blocked: " + actor.failure);
+  }
+
+  /** As Hive does: in the layout of the partition's label, whatever is going on there. */
+  private void appendWithoutLock() {
+    Partition partition = ORDINARY.get(random.nextInt(2));
+    if (world.partitions.containsKey(partition)) {
+      Statement append =
+          new Statement(
+              8, Statement.Kind.APPEND, List.of(partition), world.partitions.get(partition));
+      append.began = ++world.scheduler.millis;
+      append.ended = world.scheduler.millis++;
+      world.putRows(
+          partition.directoryIn(World.ROOT) + "/foreign", append.rowsFor(partition), append.layout);
+      writers.put(append, new Actor("hive", world, self -> {}));
+    }
+  }
+
+  /** Without any fault, only a statement that read the table or is impossible may fail. */
+  private void checkFailures(Actor reading) {
+    require(reading.failure == null, "the reader has failed: " + reading.failure);
+    boolean faultless =
+        world.lateInCatalog == null && writers.values().stream().allMatch(a -> a.faults.isEmpty());
+    writers.forEach(
+        (statement, actor) -> {
+          Throwable failure = actor.failure;
+          boolean reads =
+              statement.kind == Statement.Kind.REBUCKET
+                  || statement.kind == Statement.Kind.OVERWRITE_FROM_ITSELF;
+          require(
+              failure == null
+                  || failure instanceof Actor.Crash
+                  || (failure instanceof IOException
+                      && (!faultless || reads || statement.isImpossible())),
+              statement + " has failed: " + failure);
+        });
+  }
+
+  private void checkRows(List<Map.Entry<Partition, List<Integer>>> views) {
+    Map<Partition, List<Integer>> end = new TreeMap<>();
+    world.partitions.keySet().forEach(partition -> end.put(partition, world.rowsOf(partition)));
+    end.values().removeIf(List::isEmpty);
+    List<Statement> acknowledged = new ArrayList<>();
+    List<Statement> unknown = new ArrayList<>();
+    writers.forEach(
+        (statement, actor) -> {
+          switch (outcome(statement, actor)) {
+            case "acknowledged" -> acknowledged.add(statement);
+            case "crashed", "incomplete" -> unknown.add(statement);
+            default -> {}
+          }
+        });
+    SerialOrders orders = new SerialOrders(ORDINARY, end::equals);
+    require(
+        orders.explain(start, acknowledged, unknown),
+        "no order of the statements gives the rows " + end);
+    // An overwrite whose journal landed late keeps what was appended meanwhile, as if it had come
+    // first. Until then readers have seen that append on top of the old rows.
+    if (world.lateJournal) {
+      orders = new SerialOrders(ORDINARY, any -> true);
+      orders.explain(start, acknowledged, unknown);
+    }
+    for (Map.Entry<Partition, List<Integer>> view : views) {
+      require(orders.passesThrough(view), "a reader got " + view + ", which the table never held");
+    }
+  }
+
+  private Optional<BucketLayout> layout() {
+    return random.nextInt(8) == 0 ? Optional.empty() : World.layout(2 + random.nextInt(2));
+  }
+
+  private void require(boolean holds, String otherwise) {
+    if (!holds) {
+      world.violate(otherwise);
+    }
+  }
+}
