@@ -5,10 +5,14 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.hive.io.HdfsUtils;
 import org.apache.spark.sql.catalyst.bucketing.Interop;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.catalyst.catalog.CatalogTablePartition;
 import org.apache.spark.sql.execution.bucketing.listing.SerDeFormats;
+import org.apache.spark.sql.execution.bucketing.storage.Inheritance;
+import org.apache.spark.sql.execution.bucketing.storage.Parallel;
 import org.apache.spark.sql.execution.datasources.FileFormat;
 import org.apache.spark.sql.execution.datasources.orc.OrcFileFormat;
 import org.apache.spark.sql.execution.datasources.parquet.ParquetFileFormat;
@@ -37,6 +41,21 @@ public final class HiveSerDeFormats implements SerDeFormats {
                     storage.inputFormat().exists(FILE_BY_FILE::contains)
                         && storage.serde().isDefined());
     return supported ? Optional.of(new SerDeFileFormat(table, partitions)) : Optional.empty();
+  }
+
+  /** The client of Hive 2 does this unless it is told not to, and later ones never do. */
+  @Override
+  public Optional<Inheritance> inheritance(Configuration conf) {
+    if (!SQLConf.get().getConf(HiveUtils.HIVE_METASTORE_VERSION()).startsWith("2.")
+        || !conf.getBoolean("hive.warehouse.subdir.inherit.perms", true)) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        (fs, from, heirs) -> {
+          HdfsUtils.HadoopFileStatus status = new HdfsUtils.HadoopFileStatus(conf, fs, from);
+          Parallel.forEach(
+              heirs, heir -> HdfsUtils.setFullFileStatus(conf, status, fs, heir, false));
+        });
   }
 
   /** Makes the choice of stock's {@code RelationConversions}, which needs a table that exists. */

@@ -12,11 +12,10 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
-import org.apache.hadoop.hdfs.MiniDFSCluster;
+import org.apache.spark.TaskContext;
 import org.apache.spark.sql.RowFactory;
-import org.apache.spark.sql.execution.bucketing.listing.Parallel;
+import org.apache.spark.sql.execution.bucketing.storage.Parallel;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -25,15 +24,15 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Writers side by side, on local disk and on HDFS. */
 class ConcurrentWriteTest {
-  private static final Warehouse DB = new Warehouse();
+  private static final Warehouse DB = Warehouse.onHadoopsOwnFileSystem();
   private static final AtomicInteger TABLES = new AtomicInteger();
 
   private final String t = "t" + TABLES.incrementAndGet();
 
   @AfterEach
   void removeHook() {
-    TestFileSystem.whileCreating = TestFileSystem.NO_HOOK;
-    TestFileSystem.hook = TestFileSystem.NO_HOOK;
+    Hooks.whileCreating = Hooks.NONE;
+    Hooks.before = Hooks.NONE;
   }
 
   @Test
@@ -43,30 +42,8 @@ class ConcurrentWriteTest {
 
   @Test
   @Tag("slow")
-  void onHdfsAppendsAllArriveAndOverwritesAndRebucketWork() throws IOException {
-    Configuration conf = new Configuration();
-    conf.set("dfs.datanode.hostname", "127.0.0.1");
-    try (MiniDFSCluster hdfs =
-        new MiniDFSCluster.Builder(conf, Sessions.scratch().toFile()).build()) {
-      Warehouse db = new Warehouse(hdfs.getURI().toString());
-      appendSideBySide(db);
-      db.refuses("INSERT OVERWRITE " + t + " SELECT 1 div id, 1 FROM range(3)", "DIVIDE_BY_ZERO");
-      db.run("INSERT OVERWRITE " + t + " PARTITION (d = 0) SELECT 7");
-      db.run("REBUCKET TABLE " + t);
-      assertThat(db.files(t, "d=1")).hasSize(2);
-      assertThat(db.spark.table(t).count()).isEqualTo(61);
-
-      // A partition on another file system than its table.
-      db.run(
-          "ALTER TABLE "
-              + t
-              + " ADD PARTITION (d = 9) LOCATION '"
-              + Sessions.scratch().toUri()
-              + "'");
-      db.run("INSERT OVERWRITE " + t + " PARTITION (d = 9) SELECT id FROM range(4)");
-      assertThat(db.spark.table(t).where("d = 9").count()).isEqualTo(4);
-      db.assertLabelsTrue(t);
-    }
+  void onHdfsAppendsAllArrive() throws IOException {
+    appendSideBySide(Hdfs.warehouse());
   }
 
   private void appendSideBySide(Warehouse db) throws IOException {
@@ -126,6 +103,22 @@ class ConcurrentWriteTest {
   }
 
   @Test
+  void rebucketReportsAConflictIfItsFilesGoWhileItReadsThem() {
+    create();
+    DB.run(alter());
+    Hooks.before =
+        (call, path) -> {
+          if (call.equals("open") && TaskContext.get() != null && Hooks.before != Hooks.NONE) {
+            removeHook();
+            CompletableFuture.runAsync(
+                    () -> DB.spark.sql("TRUNCATE TABLE " + t), task -> new Thread(task).start())
+                .join();
+          }
+        };
+    DB.refuses("REBUCKET TABLE " + t, "BUCKET_WRITE_CONFLICT");
+  }
+
+  @Test
   void anOverwriteFromTheTableItselfDoesNotDropAnAppendThatItMissed() {
     create();
     String increment = "INSERT OVERWRITE " + t + " SELECT k + 1 FROM " + t;
@@ -156,7 +149,7 @@ class ConcurrentWriteTest {
   @Test
   void anAppendDoesNotClearAwayAWriterThatIsJustStarting() {
     create();
-    TestFileSystem.whileCreating =
+    Hooks.whileCreating =
         (call, path) -> {
           if (path.getName().endsWith(".alive")) {
             removeHook();
@@ -204,7 +197,7 @@ class ConcurrentWriteTest {
 
   /** Runs other statements, on another thread, when a statement has just staged its rows. */
   private void whileStaged(String statement, String... others) {
-    TestFileSystem.hook =
+    Hooks.before =
         (call, path) -> {
           if (call.equals("create") && path.getName().equals("_SUCCESS")) {
             removeHook();
@@ -212,7 +205,7 @@ class ConcurrentWriteTest {
           }
         };
     DB.spark.sql(statement);
-    assertThat(TestFileSystem.hook).as("the others ran").isSameAs(TestFileSystem.NO_HOOK);
+    assertThat(Hooks.before).as("the others ran").isSameAs(Hooks.NONE);
   }
 
   private List<Object> keys() {

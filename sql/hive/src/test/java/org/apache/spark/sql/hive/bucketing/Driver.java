@@ -72,7 +72,7 @@ final class Driver {
     SparkSession spark = Sessions.start(Path.of("").toAbsolutePath(), "metastore", "local[2]");
     for (int i = 1; i < arguments.length; i++) {
       if (i == arguments.length - 1) {
-        TestFileSystem.hook = (call, path) -> pauseIf((call + " " + path).matches(arguments[0]));
+        Hooks.before = (call, path) -> pauseIf((call + " " + path).matches(arguments[0]));
       }
       spark
           .sql(arguments[i])

@@ -38,7 +38,7 @@ class ForeignFilesTest {
 
   @AfterEach
   void removeHook() {
-    TestFileSystem.hook = TestFileSystem.NO_HOOK;
+    Hooks.before = Hooks.NONE;
   }
 
   @ParameterizedTest
@@ -123,7 +123,7 @@ class ForeignFilesTest {
   void samplesTwoFilesOfEachWriteOnceAndOnlyWhenAsked() {
     String table = external("hive/v2_orc_two_inserts", COLUMNS, "k", 4, "ORC", 2);
     Set<String> opened = ConcurrentHashMap.newKeySet();
-    TestFileSystem.hook =
+    Hooks.before =
         (call, path) -> {
           if (call.equals("open") && !path.getName().endsWith(".crc")) {
             opened.add(path.getName());

@@ -1,7 +1,11 @@
 package org.apache.spark.sql.hive.bucketing;
 
+import java.lang.reflect.Proxy;
 import java.util.List;
 import java.util.function.Consumer;
+import org.apache.commons.lang3.reflect.FieldUtils;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.hive.metastore.IHMSHandler;
 import org.apache.hadoop.hive.metastore.IMetaStoreClient;
 import org.apache.hadoop.hive.metastore.api.Partition;
 import org.apache.hadoop.hive.metastore.api.Table;
@@ -50,6 +54,24 @@ record Metastore(Warehouse warehouse) {
           client.createTable(table);
           return client.add_partitions(partitions);
         });
+  }
+
+  /** Has the metastore refuse to hand out more partitions at once while the body runs. */
+  void limitPartitionRequests(int limit, Runnable body) {
+    String key = "hive.metastore.limit.partition.request";
+    Configuration conf =
+        call(
+            client -> {
+              Object embedded =
+                  FieldUtils.readField(Proxy.getInvocationHandler(client), "base", true);
+              return ((IHMSHandler) FieldUtils.readField(embedded, "client", true)).getConf();
+            });
+    conf.setInt(key, limit);
+    try {
+      body.run();
+    } finally {
+      conf.setInt(key, -1);
+    }
   }
 
   private <T> T call(Call<T> call) {

@@ -9,7 +9,7 @@ final class OpenedFiles {
 
   static Set<String> during(Runnable action) {
     Set<String> opened = ConcurrentHashMap.newKeySet();
-    TestFileSystem.hook =
+    Hooks.before =
         (call, path) -> {
           if (call.equals("open")
               && path.getName().matches("(\\d|part-).*")
@@ -20,7 +20,7 @@ final class OpenedFiles {
     try {
       action.run();
     } finally {
-      TestFileSystem.hook = TestFileSystem.NO_HOOK;
+      Hooks.before = Hooks.NONE;
     }
     return opened;
   }

@@ -7,6 +7,20 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.hive.ql.exec.vector.TimestampColumnVector;
+import org.apache.hadoop.hive.ql.exec.vector.VectorizedRowBatch;
+import org.apache.orc.OrcFile;
+import org.apache.orc.TypeDescription;
+import org.apache.orc.Writer;
+import org.apache.parquet.example.data.Group;
+import org.apache.parquet.example.data.simple.NanoTime;
+import org.apache.parquet.example.data.simple.SimpleGroup;
+import org.apache.parquet.hadoop.ParquetWriter;
+import org.apache.parquet.hadoop.example.ExampleParquetWriter;
+import org.apache.parquet.schema.MessageType;
+import org.apache.parquet.schema.MessageTypeParser;
+import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
 import org.apache.spark.sql.streaming.Trigger;
 import org.junit.jupiter.api.Test;
@@ -93,14 +107,112 @@ class RewriteGuardTest {
     DB.run("ALTER TABLE " + table + " CLUSTERED BY (k) INTO 2 BUCKETS");
     assertRefused("_spark_metadata");
     assertThat(DB.spark.table(table).count()).isEqualTo(10);
+
+    DB.run("INSERT OVERWRITE " + table + " VALUES (1), (2)");
+    assertThat(DB.entries(table, "")).doesNotContain("_spark_metadata");
+    assertThat(DB.spark.table(table).count()).isEqualTo(2);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"INT, 01, 1", "DATE, 2024-1-5, 2024-01-05", "'DECIMAL(4, 2)', 1.5, 1.50"})
+  void keepsEachPartitionsNameAndLocation(String type, String odd, String usual) {
+    DB.spark.range(10).toDF("k").write().parquet(folder.resolve("m=" + odd).toString());
+    DB.spark.range(10, 30).toDF("k").write().parquet(folder.resolve("m=" + usual).toString());
+    create("k BIGINT, m " + type, "STORED AS PARQUET PARTITIONED BY (m)");
+    DB.run("MSCK REPAIR TABLE " + table);
+    List<Row> partitions = DB.run("SHOW PARTITIONS " + table).rows();
+    assertThat(DB.run("REBUCKET TABLE " + table).column("published")).containsExactly(true, true);
+    assertThat(DB.run("SHOW PARTITIONS " + table).rows()).hasSize(2).isEqualTo(partitions);
+    assertThat(DB.spark.read().parquet(folder.resolve("m=" + odd).toString()).count())
+        .isEqualTo(10);
+    assertThat(DB.spark.read().parquet(folder.resolve("m=" + usual).toString()).count())
+        .isEqualTo(20);
+    DB.assertLabelsTrue(table);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '`',
+      value = {
+        COMMAS + "| DECIMAL(5, 1) | 1,2.50 | 1,2.55 | cuts short",
+        COMMAS + "| INT | 1,2.0 | 1,2.5 | cuts short",
+        COMMAS
+            + "| TIMESTAMP | 1,2024-01-05 10:00:00.123456000 | 1,2024-01-05 10:00:00.123456789 | cuts short",
+        "USING csv | DATE | 1,2024-01-05 | 1,2024-01-05 10:00:00 | the column v",
+        "USING json | STRING | {\"k\":1,\"v\":{\"a\":1},\"x\":null} | {\"k\":1,\"x\":2} | the field x,",
+        "USING json | ARRAY<STRUCT<a: INT>> | {\"v\":[{\"a\":1}]} | {\"v\":[{\"a\":1,\"b\":2}]} | the field v.b,",
+        "USING json | INT | {'k':1} | {\"k\":1, | malformed"
+      })
+  void tellsWhatATypeKeepsFromWhatItLoses(
+      String storage, String type, String kept, String lost, String loss) throws IOException {
+    Files.write(Files.createDirectories(folder).resolve("first"), List.of(kept));
+    create("k INT, v " + type, storage);
+    assertRewritten(1);
+    Files.write(folder.resolve("second"), List.of(lost));
+    assertRefused(loss);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"AVRO, the column v", "RCFILE, last column", "SEQUENCEFILE, last column"})
+  void looksIntoHivesOtherFormats(String format, String loss) {
+    DB.run(
+        "CREATE TABLE %s_wide STORED AS %s LOCATION '%s' AS SELECT id AS k, 'a' AS v FROM range(9)"
+            .formatted(table, format, folder));
+    create("k BIGINT", "STORED AS " + format);
+    assertRefused(loss);
+    DB.run("DROP TABLE " + table);
+    create("k BIGINT, v STRING", "STORED AS " + format);
+    assertRewritten(9);
   }
 
   @Test
-  void refusesToRenameAPartition() {
-    DB.spark.range(10).toDF("k").write().parquet(folder.resolve("m=01").toString());
-    create("k BIGINT, m INT", "STORED AS PARQUET PARTITIONED BY (m)");
-    DB.run("MSCK REPAIR TABLE " + table);
-    assertRefused("m=01 would be renamed");
+  void refusesAnOrcColumnThatTheTableReadsAsANarrowerType() {
+    write("orc", "id AS k, id * 3000000000 AS v");
+    create("k BIGINT, v INT", "STORED AS ORC");
+    assertRefused("v of type bigint, which the table reads as int");
+  }
+
+  @Test
+  void refusesAFormatThatItCannotLookInto() {
+    DB.spark.range(3).toDF("k").write().option("rowTag", "r").xml(folder.toString());
+    create("k BIGINT", "USING xml OPTIONS (rowTag 'r')");
+    assertRefused("is read by xml");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "PARQUET, 123456000, false",
+    "PARQUET, 123456789, true",
+    "ORC, 123456000, false",
+    "ORC, 123456789, true"
+  })
+  void refusesToCutNanoseconds(String format, int nanos, boolean refused) throws IOException {
+    org.apache.hadoop.fs.Path file = new org.apache.hadoop.fs.Path(folder + "/part");
+    Configuration conf = DB.spark.sessionState().newHadoopConf();
+    if (format.equals("ORC")) {
+      TypeDescription schema = TypeDescription.fromString("struct<k:bigint,t:timestamp>");
+      try (Writer writer =
+          OrcFile.createWriter(file, OrcFile.writerOptions(conf).setSchema(schema))) {
+        VectorizedRowBatch batch = schema.createRowBatch();
+        ((TimestampColumnVector) batch.cols[1]).nanos[batch.size++] = nanos;
+        writer.addRowBatch(batch);
+      }
+    } else {
+      MessageType schema =
+          MessageTypeParser.parseMessageType("message m { optional int64 k; optional int96 t; }");
+      try (ParquetWriter<Group> writer =
+          ExampleParquetWriter.builder(file).withConf(conf).withType(schema).build()) {
+        writer.write(
+            new SimpleGroup(schema).append("k", 1L).append("t", new NanoTime(2460000, nanos)));
+      }
+    }
+    create("k BIGINT, t TIMESTAMP", "STORED AS " + format);
+    if (refused) {
+      assertRefused("nanoseconds");
+    } else {
+      assertRewritten(1);
+    }
   }
 
   @ParameterizedTest

@@ -1,7 +1,9 @@
 package org.apache.spark.sql.hive.bucketing;
 
 import java.nio.file.Path;
+import org.apache.parquet.hadoop.ParquetOutputCommitter;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.execution.datasources.SQLHadoopMapReduceCommitProtocol;
 import org.apache.spark.util.Utils;
 
 /** Starts Spark with Hive support, as small and quick as the tests allow. */
@@ -46,7 +48,14 @@ final class Sessions {
         .config("spark.sql.autoBroadcastJoinThreshold", -1)
         .config("spark.sql.codegen.fallback", false)
         .config("spark.sql.maxMetadataStringLength", 1000)
+        // Spark would take the cloud committers, which only the tests on S3 have a use for.
+        .config(
+            "spark.sql.sources.commitProtocolClass",
+            SQLHadoopMapReduceCommitProtocol.class.getName())
+        .config("spark.sql.parquet.output.committer.class", ParquetOutputCommitter.class.getName())
+        .config("spark.hadoop.fs.s3a.committer.name", "file")
         .config("spark.hadoop.fs.file.impl", TestFileSystem.Local.class.getName())
+        .config("spark.hadoop.hive.metastore.pre.event.listeners", HookedMetastore.class.getName())
         .config("spark.hadoop.hive.exec.dynamic.partition.mode", "nonstrict")
         .config("spark.hadoop.hive.exec.scratchdir", folder.resolve("scratch").toString())
         .config(

@@ -32,7 +32,7 @@ class TableOverwriteTest {
 
   @AfterEach
   void removeHook() {
-    TestFileSystem.hook = TestFileSystem.NO_HOOK;
+    Hooks.before = Hooks.NONE;
   }
 
   private static DataFrameWriter<Row> overwrite(String query, String format) {
@@ -140,7 +140,7 @@ class TableOverwriteTest {
   void anAppendThatWasWrittenForTheOldColumnsIsRefused() {
     DB.create(t, 3, "USING parquet", "true");
     AtomicBoolean raced = new AtomicBoolean();
-    TestFileSystem.hook =
+    Hooks.before =
         (call, path) -> {
           if (path.getName().endsWith(".lock") && !raced.getAndSet(true)) {
             overwrite(NEW_ROWS, "parquet").bucketBy(3, "id").saveAsTable(t);
@@ -156,7 +156,7 @@ class TableOverwriteTest {
     // The metastore keeps a table's time of creation in seconds.
     Thread.sleep(1000);
     AtomicBoolean raced = new AtomicBoolean();
-    TestFileSystem.hook =
+    Hooks.before =
         (call, path) -> {
           if (path.getName().endsWith(".lock") && !raced.getAndSet(true)) {
             overwrite("TABLE src", "csv").option("sep", "|").bucketBy(3, "k").saveAsTable(t);

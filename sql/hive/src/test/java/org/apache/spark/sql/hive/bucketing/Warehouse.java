@@ -49,6 +49,14 @@ final class Warehouse {
         FROM range(0, 2000, 1, 3)""");
   }
 
+  /** For tests of faults and of concurrency, which the shortcuts of the others could hide. */
+  static Warehouse onHadoopsOwnFileSystem() {
+    Warehouse warehouse = new Warehouse();
+    warehouse.spark.conf().set("fs.file.impl", HookedFileSystem.Local.class.getName());
+    warehouse.spark.conf().set("fs.file.impl.disable.cache", true);
+    return warehouse;
+  }
+
   /** Runs a statement on both sides; the twin gets it without its bucket clause. */
   Outcome both(String sql) {
     twin.sql(BUCKET_CLAUSE.matcher(sql).replaceAll(""));
@@ -64,6 +72,11 @@ final class Warehouse {
             + (storage.startsWith("USING") ? " " + storage + buckets : buckets + storage)
             + " AS SELECT * FROM src WHERE "
             + where);
+  }
+
+  /** A session with this one's settings, and caches of its own. */
+  SparkSession cloneSession() {
+    return ((org.apache.spark.sql.classic.SparkSession) spark).cloneSession();
   }
 
   Outcome run(String sql) {
@@ -135,7 +148,7 @@ final class Warehouse {
   }
 
   FileSystem fileSystem(Path path) {
-    return unchecked(() -> path.getFileSystem(spark.sparkContext().hadoopConfiguration()));
+    return unchecked(() -> path.getFileSystem(spark.sessionState().newHadoopConf()));
   }
 
   /** The names in a directory that other engines would read. */

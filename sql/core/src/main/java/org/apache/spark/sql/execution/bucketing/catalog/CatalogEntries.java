@@ -7,6 +7,8 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.spark.sql.AnalysisException;
 import org.apache.spark.sql.catalyst.TableIdentifier;
+import org.apache.spark.sql.catalyst.analysis.NoSuchNamespaceException;
+import org.apache.spark.sql.catalyst.analysis.NoSuchTableException;
 import org.apache.spark.sql.catalyst.bucketing.BucketError;
 import org.apache.spark.sql.catalyst.bucketing.Interop;
 import org.apache.spark.sql.catalyst.bucketing.KeyTypes;
@@ -31,6 +33,15 @@ public final class CatalogEntries {
       return catalog.getTableRawMetadata(name);
     } catch (AnalysisException e) {
       throw BucketError.unchecked(e);
+    }
+  }
+
+  /** Empty if the table or its database has been dropped. */
+  public static Optional<CatalogTable> find(SessionCatalog catalog, TableIdentifier name) {
+    try {
+      return Optional.of(catalog.getTableRawMetadata(name));
+    } catch (NoSuchTableException | NoSuchNamespaceException e) {
+      return Optional.empty();
     }
   }
 
@@ -59,7 +70,8 @@ public final class CatalogEntries {
         CatalogShim.withProperty(table, PURGE, Optional.empty()), CatalogTableType.EXTERNAL());
   }
 
-  private static String format(CatalogTable table) {
+  /** The provider of a native table, or the SerDe of a Hive table. */
+  public static String format(CatalogTable table) {
     Option<String> format =
         DDLUtils.isDatasourceTable(table) ? table.provider() : table.storage().serde();
     return Interop.optional(format).orElse("").toLowerCase(Locale.ROOT);

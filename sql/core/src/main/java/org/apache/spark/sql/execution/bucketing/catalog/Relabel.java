@@ -10,6 +10,7 @@ import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.catalyst.catalog.CatalogTablePartition;
 import org.apache.spark.sql.catalyst.util.QuotingUtils;
 import org.apache.spark.sql.execution.bucketing.shim.CatalogShim;
+import org.apache.spark.sql.execution.command.DDLUtils;
 
 /** Copies catalog entries with other layouts, in the form that {@link TableLayouts} reads. */
 public final class Relabel {
@@ -59,6 +60,14 @@ public final class Relabel {
         CatalogShim.withParameter(
             partition, TableLayouts.LABEL, Optional.of(LayoutLabel.format(layout)));
     return CatalogShim.withParameter(labelled, TableLayouts.HIVE_VERSION, hiveVersion(layout));
+  }
+
+  /** For a partition whose files have all been written with the table's present columns. */
+  public static CatalogTablePartition withColumnsOf(
+      CatalogTable table, CatalogTablePartition partition) {
+    return DDLUtils.isHiveTable(table)
+        ? CatalogShim.withParameter(partition, TableLayouts.REPLACE_COLUMNS, Optional.of("true"))
+        : partition;
   }
 
   private static CatalogTable withOwnProperties(

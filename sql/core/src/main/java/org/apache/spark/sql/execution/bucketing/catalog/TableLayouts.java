@@ -48,6 +48,9 @@ public final class TableLayouts {
   /** Never stored. Makes the Hive catalog store an altered table's bucket spec, not the old one. */
   public static final String REPLACE_DESCRIPTOR = "brigade.descriptor.replace";
 
+  /** Never stored. Makes the Hive catalog give an altered partition the columns of its table. */
+  public static final String REPLACE_COLUMNS = "brigade.columns.replace";
+
   private TableLayouts() {}
 
   /** Whether Brigade reads and writes the table by layouts, be they published or not. */

@@ -37,6 +37,7 @@ record AlterClustering(Optional<BucketSpec> spec) implements BucketStatement {
   @Override
   public List<Row> run(SparkSession session, LogicalPlan resolved) throws IOException {
     SubjectTable subject = SubjectTable.of(session, resolved, name());
+    Authorization.toAlter(session, subject.table());
     if (subject.table().clusterBySpec().isDefined()) {
       throw subject.unsupported("it has a CLUSTER BY clause");
     }

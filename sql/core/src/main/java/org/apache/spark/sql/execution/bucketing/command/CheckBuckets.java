@@ -33,6 +33,7 @@ record CheckBuckets(Map<String, String> partition) implements BucketStatement {
   @Override
   public List<Row> run(SparkSession session, LogicalPlan subject) throws IOException {
     SubjectTable table = SubjectTable.of(session, subject, name());
+    Authorization.toRead(session, table.table());
     TableListing listing = table.list(table.partitions(partition));
     FullCheck check = new FullCheck();
     listing.check(check, listing.directories(), file -> true);

@@ -1,26 +1,27 @@
 package org.apache.spark.sql.execution.bucketing.command;
 
 import java.io.IOException;
-import java.util.Collection;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import org.apache.spark.brigade.BucketLayout;
+import org.apache.spark.brigade.publish.Partition;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.bucketing.BucketError;
-import org.apache.spark.sql.catalyst.bucketing.Interop;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.catalyst.catalog.CatalogTablePartition;
 import org.apache.spark.sql.execution.bucketing.catalog.Relabel;
 import org.apache.spark.sql.execution.bucketing.catalog.TableLayouts;
 import org.apache.spark.sql.execution.bucketing.listing.Directory;
 import org.apache.spark.sql.execution.bucketing.listing.TableListing;
+import org.apache.spark.sql.execution.bucketing.publish.Destination;
+import org.apache.spark.sql.execution.bucketing.publish.PartitionEntries;
+import org.apache.spark.sql.execution.bucketing.publish.TableWriter;
 import org.apache.spark.sql.execution.bucketing.trust.FullCheck;
-import org.apache.spark.sql.execution.bucketing.write.Destination;
-import org.apache.spark.sql.execution.bucketing.write.PartitionEntries;
-import org.apache.spark.sql.execution.bucketing.write.Publisher;
 import scala.Option;
 
 /** Changes which layout a table wants, and which one it shows to other engines. No data moves. */
@@ -49,35 +50,6 @@ public final class LayoutChanges {
   }
 
   /**
-   * LOAD DATA brings in files that nobody has looked at, so their directory loses its label first.
-   */
-  public static void unlabelForLoad(
-      SparkSession session,
-      CatalogTable target,
-      Option<scala.collection.immutable.Map<String, String>> partition)
-      throws IOException {
-    if (!TableLayouts.isBucketed(target)) {
-      return;
-    }
-    Destination destination = Destination.of(session, target);
-    Publisher.exclusively(
-        destination,
-        table -> {
-          destination
-              .catalog()
-              .alterTable(Relabel.withhold(table, TableLayouts.next(table), Optional.empty()));
-          if (partition.isDefined()) {
-            Collection<CatalogTablePartition> loaded =
-                destination.partitions(Interop.javaMap(partition.get())).values();
-            PartitionEntries.alter(
-                destination,
-                loaded.stream().map(p -> Relabel.partition(p, Optional.empty())).toList());
-          }
-          return table;
-        });
-  }
-
-  /**
    * Makes a layout the one for future writes. It is published at once only if there is no data.
    *
    * @param change any other change to the table that goes with it
@@ -85,9 +57,9 @@ public final class LayoutChanges {
   static CatalogTable evolve(
       Destination destination, Optional<BucketLayout> next, UnaryOperator<CatalogTable> change)
       throws IOException {
-    return Publisher.exclusively(
+    return TableWriter.exclusively(
         destination,
-        table -> {
+        (table, writer) -> {
           CatalogTable changed = change.apply(table);
           boolean asPublished =
               TableLayouts.isPublished(table)
@@ -97,12 +69,12 @@ public final class LayoutChanges {
           if (asPublished || !holdsData(destination, table)) {
             changed = Relabel.publish(changed, next);
           } else {
-            PartitionEntries.pinLabels(destination, table);
+            PartitionEntries.pinLabels(destination, table, writer::requireLock);
             changed =
                 Relabel.withhold(
                     changed, next, TableLayouts.orNone(() -> TableLayouts.label(table)));
           }
-          return store(destination, changed);
+          return store(destination, changed, writer);
         });
   }
 
@@ -122,9 +94,9 @@ public final class LayoutChanges {
       listing.check(check, listing.directories(), file -> !file.proven());
     }
     Destination destination = subject.destination();
-    return Publisher.exclusively(
+    return TableWriter.exclusively(
         destination,
-        table -> {
+        (table, writer) -> {
           SubjectTable now =
               SubjectTable.of(subject.session(), table.identifier(), subject.command());
           List<CatalogTablePartition> partitions = now.partitions(Map.of());
@@ -137,9 +109,34 @@ public final class LayoutChanges {
           // Stock Spark erases a partition's descriptor and leaves our parameter, so all are
           // written.
           PartitionEntries.alter(
-              destination, partitions.stream().map(p -> Relabel.partition(p, wanted)).toList());
-          return TableLayouts.isPublished(store(destination, Relabel.publish(table, wanted)));
+              destination,
+              partitions.stream().map(p -> Relabel.partition(p, wanted)).toList(),
+              writer::requireLock);
+          return TableLayouts.isPublished(
+              store(destination, Relabel.publish(table, wanted), writer));
         });
+  }
+
+  /**
+   * Whether a statement that names partitions has reason to look at all the others. They are
+   * fetched one by one, from both ends, until one is found that still has another layout.
+   */
+  static boolean mayBeAlike(SubjectTable subject) {
+    CatalogTable table = subject.table();
+    if (TableLayouts.isPublished(table)) {
+      return false;
+    }
+    Destination destination = subject.destination();
+    Deque<Partition> names = new ArrayDeque<>(destination.partitionNames(Map.of()));
+    while (!names.isEmpty()) {
+      Partition name = names.size() % 2 == 0 ? names.removeFirst() : names.removeLast();
+      Map<Partition, CatalogTablePartition> fetched = destination.fetch(table, List.of(name));
+      if (!TableLayouts.orNone(() -> PartitionEntries.label(table, name, fetched))
+          .equals(TableLayouts.next(table))) {
+        return false;
+      }
+    }
+    return true;
   }
 
   private static boolean isKnownToBe(
@@ -154,7 +151,9 @@ public final class LayoutChanges {
         : destination.catalog().listPartitionNames(table.identifier(), Option.empty()).nonEmpty();
   }
 
-  private static CatalogTable store(Destination destination, CatalogTable table) {
+  private static CatalogTable store(
+      Destination destination, CatalogTable table, TableWriter writer) {
+    writer.requireLock();
     destination.catalog().alterTable(table);
     destination.catalog().refreshTable(table.identifier());
     return table;

@@ -1,24 +1,27 @@
 package org.apache.spark.sql.execution.bucketing.command;
 
+import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.spark.brigade.BucketFileName;
 import org.apache.spark.brigade.BucketLayout;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
+import org.apache.spark.sql.catalyst.bucketing.BucketError;
 import org.apache.spark.sql.catalyst.catalog.CatalogTablePartition;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.classic.SparkSession;
 import org.apache.spark.sql.execution.bucketing.catalog.TableLayouts;
 import org.apache.spark.sql.execution.bucketing.listing.Directory;
 import org.apache.spark.sql.execution.bucketing.listing.TableListing;
+import org.apache.spark.sql.execution.bucketing.publish.TableWriter;
 import org.apache.spark.sql.execution.bucketing.rewrite.RewriteGuard;
 import org.apache.spark.sql.execution.bucketing.trust.FullCheck;
-import org.apache.spark.sql.execution.bucketing.write.Publisher;
 import org.apache.spark.sql.types.StructType;
 
 /**
@@ -53,11 +56,33 @@ record Rebucket(Map<String, String> partition, Mode mode) implements BucketState
       throw subject.unsupported("it is not bucketed; use ALTER TABLE ... CLUSTERED BY first");
     }
     if (mode == Mode.REWRITE) {
+      Authorization.toOverwrite(Rewriter.withDynamicPartitions(session), subject.table());
       subject.partitions(partition);
       subject =
-          Publisher.exclusively(
-              subject.destination(), t -> SubjectTable.of(session, t.identifier(), name()));
+          TableWriter.exclusively(
+              subject.destination(),
+              (table, writer) -> SubjectTable.of(session, table.identifier(), name()));
     }
+    Authorization.toRead(session, subject.table());
+    try {
+      return rebucket(subject);
+    } catch (Exception e) {
+      if (mode == Mode.REWRITE
+          && ExceptionUtils.indexOfType(e, FileNotFoundException.class) >= 0
+          && !(e instanceof BucketError.Failure)) {
+        throw BucketError.BUCKET_WRITE_CONFLICT.failure(
+            Map.of(
+                "path",
+                subject.table().location().toString(),
+                "reason",
+                "it replaced the files that were being read"),
+            e);
+      }
+      throw e;
+    }
+  }
+
+  private List<Row> rebucket(SubjectTable subject) throws IOException {
     Optional<BucketLayout> wanted = TableLayouts.next(subject.table());
     List<CatalogTablePartition> partitions = subject.partitions(partition);
     List<List<FileStatus>> entries = subject.entries(partitions);
@@ -88,10 +113,13 @@ record Rebucket(Map<String, String> partition, Mode mode) implements BucketState
     boolean published = TableLayouts.isPublished(subject.table());
     if (mode == Mode.REWRITE) {
       Verifications.store(subject, partition, kept, check);
-      rewriter.run();
+      rewriter.run(partitions);
+      SubjectTable now = SubjectTable.of(subject.session(), subject.table().identifier(), name());
+      boolean looksAtAll = partition.isEmpty() || LayoutChanges.mayBeAlike(now);
       published =
-          LayoutChanges.publishIfAlike(
-              SubjectTable.of(session, subject.table().identifier(), name()), check);
+          looksAtAll
+              ? LayoutChanges.publishIfAlike(now, check)
+              : TableLayouts.isPublished(now.table());
     }
     List<Row> rows = new ArrayList<>();
     for (int i = 0; i < directories.size(); i++) {

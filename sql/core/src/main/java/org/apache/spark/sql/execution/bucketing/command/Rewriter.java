@@ -1,14 +1,12 @@
 package org.apache.spark.sql.execution.bucketing.command;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.toMap;
 
 import com.google.common.collect.Lists;
 import java.net.URI;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -17,22 +15,35 @@ import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.SparkContext;
 import org.apache.spark.SparkContext$;
+import org.apache.spark.brigade.publish.FileVersion;
+import org.apache.spark.brigade.publish.Partition;
 import org.apache.spark.sql.catalyst.FileSourceOptions;
-import org.apache.spark.sql.catalyst.analysis.UnresolvedRelation;
 import org.apache.spark.sql.catalyst.bucketing.Interop;
-import org.apache.spark.sql.catalyst.catalog.CatalogTable;
+import org.apache.spark.sql.catalyst.bucketing.KeyTypes;
 import org.apache.spark.sql.catalyst.catalog.CatalogTablePartition;
-import org.apache.spark.sql.catalyst.plans.logical.InsertIntoStatement;
+import org.apache.spark.sql.catalyst.expressions.Cast;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.util.CharVarcharUtils;
+import org.apache.spark.sql.catalyst.util.DateTimeUtils;
 import org.apache.spark.sql.classic.SparkSession;
 import org.apache.spark.sql.execution.CommandExecutionMode;
 import org.apache.spark.sql.execution.bucketing.catalog.TableLayouts;
 import org.apache.spark.sql.execution.bucketing.listing.Directory;
-import org.apache.spark.sql.execution.bucketing.listing.FileVersion;
+import org.apache.spark.sql.execution.bucketing.publish.Destination;
+import org.apache.spark.sql.execution.bucketing.shim.Plans;
+import org.apache.spark.sql.execution.bucketing.storage.Listings;
+import org.apache.spark.sql.execution.bucketing.write.ReplacedWrites;
 import org.apache.spark.sql.execution.bucketing.write.RewriteIndex;
 import org.apache.spark.sql.execution.datasources.FileStatusWithMetadata;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.execution.datasources.LogicalRelation$;
+import org.apache.spark.sql.internal.SQLConf;
+import org.apache.spark.sql.internal.SessionState;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -48,12 +59,14 @@ final class Rewriter {
   private static final long BATCH_BYTES = 256L << 30;
 
   private final SubjectTable subject;
+  private final Destination destination;
   private final HadoopFsRelation relation;
   private final List<Directory> directories = new ArrayList<>();
   private final Map<String, Set<FileVersion>> replaced = new HashMap<>();
 
   Rewriter(SubjectTable subject, HadoopFsRelation relation) {
     this.subject = subject;
+    this.destination = subject.destination();
     this.relation = relation;
   }
 
@@ -66,14 +79,20 @@ final class Rewriter {
         .filter(e -> e.isFile() && e.getLen() == 0 && !read.contains(e.getPath()))
         .forEach(files::add);
     directories.add(directory);
-    replaced.put(directory.name(), FileVersion.allOf(files));
+    replaced.put(directory.name(), Listings.versions(files));
   }
 
-  void run() {
-    requireOwnLocations();
-    SparkSession session = subject.session().cloneSession();
+  static SparkSession withDynamicPartitions(SparkSession original) {
+    SparkSession session = original.cloneSession();
     session.conf().set("hive.exec.dynamic.partition", "true");
     session.conf().set("hive.exec.dynamic.partition.mode", "nonstrict");
+    return session;
+  }
+
+  /** {@code partitions} are those that the statement names. */
+  void run(List<CatalogTablePartition> partitions) {
+    requireOwnLocations(partitions);
+    SparkSession session = withDynamicPartitions(subject.session());
     SparkContext context = session.sparkContext();
     String description = context.getLocalProperty(SparkContext$.MODULE$.SPARK_JOB_DESCRIPTION());
     try {
@@ -84,10 +103,12 @@ final class Rewriter {
                 .formatted(TableLayouts.name(subject.table()), start + 1, end, directories.size());
         LOG.warn("{}", progress);
         context.setJobDescription(progress);
-        session
-            .sessionState()
-            .executePlan(insert(directories.subList(start, end)), CommandExecutionMode.ALL())
-            .assertCommandExecuted();
+        LogicalPlan insert = insert(directories.subList(start, end));
+        SessionState state = session.sessionState();
+        ReplacedWrites.requireOwn(
+            state.executePlan(insert, CommandExecutionMode.SKIP()).optimizedPlan(),
+            new Path(subject.table().location()));
+        state.executePlan(insert, CommandExecutionMode.ALL()).assertCommandExecuted();
       }
     } finally {
       context.setJobDescription(description);
@@ -97,29 +118,60 @@ final class Rewriter {
   /**
    * Rewriting one of two partitions that share their files would change the other behind its label.
    */
-  private void requireOwnLocations() {
+  private void requireOwnLocations(List<CatalogTablePartition> partitions) {
     Set<URI> locations = new HashSet<>();
     for (CatalogTablePartition partition :
-        directories.isEmpty() ? List.<CatalogTablePartition>of() : subject.partitions(Map.of())) {
+        directories.isEmpty() ? List.<CatalogTablePartition>of() : partitions) {
       if (!locations.add(partition.location())) {
         throw subject.unsupported("two partitions share the location " + partition.location());
       }
     }
   }
 
+  /** The rows of {@code m=1} and {@code m=01} could not be told apart within one batch. */
   private int endOfBatch(int start) {
     int end = start;
+    Set<Partition> written = new HashSet<>();
     for (long bytes = 0;
-        end < Math.min(directories.size(), start + BATCH_DIRECTORIES) && bytes < BATCH_BYTES;
+        end < Math.min(directories.size(), start + BATCH_DIRECTORIES)
+            && bytes < BATCH_BYTES
+            && written.add(writtenName(directories.get(end)));
         end++) {
       bytes += directories.get(end).bytes();
     }
     return end;
   }
 
+  /** The name that a write makes of a partition's values, which the catalog may spell otherwise. */
+  private Partition writtenName(Directory directory) {
+    SQLConf conf = subject.session().sessionState().conf();
+    Option<String> zone =
+        Option.apply(
+            new CaseInsensitiveStringMap(Interop.javaMap(relation.options()))
+                .getOrDefault(DateTimeUtils.TIMEZONE_OPTION(), conf.sessionLocalTimeZone()));
+    Map<String, String> values = new HashMap<>();
+    StructType declared = subject.table().partitionSchema();
+    for (int i = 0; i < declared.length(); i++) {
+      DataType type = relation.partitionSchema().apply(i).dataType();
+      Expression value = new Literal(directory.listed().values().get(i, type), type);
+      Expression stored =
+          conf.charVarcharAsString()
+              ? value
+              : CharVarcharUtils.stringLengthCheck(value, KeyTypes.declared(declared.apply(i)));
+      Object text = new Cast(stored, DataTypes.StringType, zone).eval(null);
+      values.put(declared.apply(i).name(), text == null ? "" : text.toString());
+    }
+    return destination.nameOf(values);
+  }
+
   private LogicalPlan insert(List<Directory> batch) {
-    Map<String, Set<FileVersion>> files =
-        batch.stream().collect(toMap(Directory::name, d -> requireNonNull(replaced.get(d.name()))));
+    Map<Partition, Set<FileVersion>> files = new HashMap<>();
+    Map<Partition, Partition> spelling = new HashMap<>();
+    for (Directory directory : batch) {
+      Partition name = new Partition(directory.name());
+      files.put(name, requireNonNull(replaced.get(directory.name())));
+      spelling.put(writtenName(directory), name);
+    }
     // A file that was skipped would be deleted unread.
     Map<String, String> options = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
     options.putAll(Interop.javaMap(relation.options()));
@@ -127,25 +179,13 @@ final class Rewriter {
     options.put(FileSourceOptions.IGNORE_MISSING_FILES(), "false");
     HadoopFsRelation source =
         new HadoopFsRelation(
-            new RewriteIndex(relation, batch, files),
+            new RewriteIndex(relation, batch, files, spelling),
             relation.partitionSchema(),
             relation.dataSchema(),
             Option.empty(),
             relation.fileFormat(),
             Interop.scalaMap(options),
             relation.sparkSession());
-    CatalogTable table = subject.table();
-    Map<String, Option<String>> dynamic = new LinkedHashMap<>();
-    Interop.list(table.partitionColumnNames())
-        .forEach(column -> dynamic.put(column, Option.empty()));
-    return new InsertIntoStatement(
-        new UnresolvedRelation(
-            table.identifier().nameParts(), CaseInsensitiveStringMap.empty(), false),
-        Interop.scalaMap(dynamic),
-        Interop.emptySeq(),
-        LogicalRelation$.MODULE$.apply(source, false),
-        false,
-        false,
-        false);
+    return Plans.append(subject.table(), LogicalRelation$.MODULE$.apply(source, false));
   }
 }

@@ -70,6 +70,7 @@ record ShowBuckets(Map<String, String> partition) implements BucketStatement {
   }
 
   private List<Row> show(SubjectTable subject) throws IOException {
+    Authorization.toRead(subject.session(), subject.table());
     List<CatalogTablePartition> partitions = subject.partitions(partition);
     TableListing listing = subject.list(partitions);
     listing.sample();

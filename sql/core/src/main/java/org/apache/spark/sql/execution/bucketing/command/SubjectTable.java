@@ -16,7 +16,6 @@ import org.apache.spark.sql.catalyst.bucketing.BucketError;
 import org.apache.spark.sql.catalyst.bucketing.Interop;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.catalyst.catalog.CatalogTablePartition;
-import org.apache.spark.sql.catalyst.catalog.ExternalCatalogUtils;
 import org.apache.spark.sql.catalyst.catalog.HiveTableRelation;
 import org.apache.spark.sql.catalyst.catalog.SessionCatalog;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
@@ -25,9 +24,9 @@ import org.apache.spark.sql.connector.catalog.V1Table;
 import org.apache.spark.sql.execution.bucketing.catalog.CatalogEntries;
 import org.apache.spark.sql.execution.bucketing.catalog.TableLayouts;
 import org.apache.spark.sql.execution.bucketing.listing.Directory;
-import org.apache.spark.sql.execution.bucketing.listing.Parallel;
 import org.apache.spark.sql.execution.bucketing.listing.TableListing;
-import org.apache.spark.sql.execution.bucketing.write.Destination;
+import org.apache.spark.sql.execution.bucketing.publish.Destination;
+import org.apache.spark.sql.execution.bucketing.storage.Parallel;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.execution.datasources.LogicalRelation;
 import org.jspecify.annotations.Nullable;
@@ -72,18 +71,12 @@ record SubjectTable(
 
   /** The partitions that a PARTITION clause selects. One that selects none is an error. */
   List<CatalogTablePartition> partitions(Map<String, String> clause) {
-    scala.collection.immutable.Map<String, String> values =
-        ExternalCatalogUtils.convertNullPartitionValues(
-            org.apache.spark.sql.util.PartitioningUtils.normalizePartitionSpec(
-                Interop.scalaMap(clause),
-                table.partitionSchema(),
-                TableLayouts.name(table),
-                session.sessionState().conf().resolver()));
-    List<CatalogTablePartition> selected =
-        List.copyOf(destination().partitions(Interop.javaMap(values)).values());
+    Map<String, String> values = destination().normalize(Interop.scalaMap(clause));
+    List<CatalogTablePartition> selected = List.copyOf(destination().partitions(values).values());
     if (selected.isEmpty() && !clause.isEmpty()) {
       throw BucketError.unchecked(
-          new NoSuchPartitionException(table.database(), table.identifier().table(), values));
+          new NoSuchPartitionException(
+              table.database(), table.identifier().table(), Interop.scalaMap(values)));
     }
     return selected;
   }

@@ -7,16 +7,16 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.spark.sql.catalyst.catalog.CatalogTablePartition;
+import org.apache.spark.sql.execution.bucketing.catalog.PartitionNames;
 import org.apache.spark.sql.execution.bucketing.catalog.TableLayouts;
 import org.apache.spark.sql.execution.bucketing.listing.Directory;
+import org.apache.spark.sql.execution.bucketing.publish.Destination;
+import org.apache.spark.sql.execution.bucketing.publish.PartitionEntries;
+import org.apache.spark.sql.execution.bucketing.publish.TableWriter;
 import org.apache.spark.sql.execution.bucketing.shim.CatalogShim;
 import org.apache.spark.sql.execution.bucketing.trust.Claim;
 import org.apache.spark.sql.execution.bucketing.trust.FullCheck;
 import org.apache.spark.sql.execution.bucketing.trust.VerifiedFiles;
-import org.apache.spark.sql.execution.bucketing.write.Destination;
-import org.apache.spark.sql.execution.bucketing.write.PartitionEntries;
-import org.apache.spark.sql.execution.bucketing.write.Publisher;
-import org.apache.spark.sql.execution.datasources.PartitioningUtils;
 import org.apache.spark.sql.types.StructType;
 
 /**
@@ -38,19 +38,22 @@ final class Verifications {
       recordOf(directory, check).ifPresent(found -> records.put(directory.name(), found.format()));
     }
     Destination destination = subject.destination();
-    Publisher.exclusively(
+    TableWriter.exclusively(
         destination,
-        table -> {
+        (table, writer) -> {
           if (table.partitionColumnNames().isEmpty()) {
             Optional<String> text = Optional.ofNullable(records.get(""));
             if (!text.equals(CatalogShim.property(table, TableLayouts.VERIFIED))) {
+              writer.requireLock();
               destination
                   .catalog()
                   .alterTable(CatalogShim.withProperty(table, TableLayouts.VERIFIED, text));
             }
           } else {
             PartitionEntries.alter(
-                destination, changed(subject.partitions(clause), table.partitionSchema(), records));
+                destination,
+                changed(subject.partitions(clause), table.partitionSchema(), records),
+                writer::requireLock);
           }
           destination.catalog().refreshTable(table.identifier());
           return table;
@@ -62,8 +65,7 @@ final class Verifications {
     List<CatalogTablePartition> changed = new ArrayList<>();
     for (CatalogTablePartition partition : partitions) {
       Optional<String> text =
-          Optional.ofNullable(
-              records.get(PartitioningUtils.getPathFragment(partition.spec(), columns)));
+          Optional.ofNullable(records.get(PartitionNames.of(partition, columns).name()));
       if (!text.equals(CatalogShim.parameter(partition, TableLayouts.VERIFIED))) {
         changed.add(CatalogShim.withParameter(partition, TableLayouts.VERIFIED, text));
       }

@@ -11,6 +11,7 @@ import org.apache.spark.sql.catalyst.bucketing.Interop;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.catalyst.catalog.CatalogTablePartition;
 import org.apache.spark.sql.execution.bucketing.catalog.TableLayouts;
+import org.apache.spark.sql.execution.datasources.CatalogFileIndex;
 import org.apache.spark.sql.execution.datasources.FileStatusCache;
 import org.apache.spark.sql.execution.datasources.InMemoryFileIndex;
 import org.apache.spark.sql.execution.datasources.PartitionDirectory;
@@ -27,6 +28,7 @@ public final class LabelledFileIndex extends InMemoryFileIndex {
 
   /** {@code entries} are in the order of the partitions in {@code spec}. */
   public LabelledFileIndex(
+      CatalogFileIndex source,
       org.apache.spark.sql.SparkSession session,
       Seq<CatalogTablePartition> entries,
       PartitionSpec spec,
@@ -37,7 +39,11 @@ public final class LabelledFileIndex extends InMemoryFileIndex {
         Interop.seq(Lists.transform(Interop.list(spec.partitions()), PartitionPath::path)),
         Interop.scalaMap(Map.of()),
         Option.apply(spec.partitionColumns()),
-        cache,
+        WholeFiles.ofPartitions(
+            source,
+            session,
+            Lists.transform(Interop.list(spec.partitions()), PartitionPath::path),
+            cache),
         Option.apply(spec),
         Option.apply(metadataNanos));
     Iterator<CatalogTablePartition> entry = Interop.list(entries).iterator();

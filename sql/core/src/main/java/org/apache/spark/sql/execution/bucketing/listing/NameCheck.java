@@ -15,6 +15,7 @@ import org.apache.spark.sql.catalyst.catalog.CatalogStorageFormat;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.catalyst.catalog.CatalogTablePartition;
 import org.apache.spark.sql.execution.bucketing.catalog.LayoutColumns;
+import org.apache.spark.sql.execution.bucketing.catalog.PartitionNames;
 import org.apache.spark.sql.execution.bucketing.catalog.TableLayouts;
 import org.apache.spark.sql.execution.bucketing.shim.CatalogShim;
 import org.apache.spark.sql.execution.bucketing.trust.NameProof;
@@ -23,7 +24,6 @@ import org.apache.spark.sql.execution.bucketing.trust.VerifiedFiles;
 import org.apache.spark.sql.execution.datasources.FileFormat;
 import org.apache.spark.sql.execution.datasources.FileStatusWithMetadata;
 import org.apache.spark.sql.execution.datasources.PartitionDirectory;
-import org.apache.spark.sql.execution.datasources.PartitioningUtils;
 import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.types.StructType;
 
@@ -82,7 +82,7 @@ final class NameCheck {
                 judgeOf(
                     () -> TableLayouts.label(table.orElseThrow(), partition),
                     Optional.of(storage)));
-    String name = PartitioningUtils.getPathFragment(partition.spec(), partitionColumns);
+    String name = PartitionNames.of(partition, partitionColumns).name();
     return withRecord(
         judge.judge(name, listed), CatalogShim.parameter(partition, TableLayouts.VERIFIED));
   }

@@ -3,8 +3,10 @@ package org.apache.spark.sql.execution.bucketing.listing;
 import java.util.List;
 import java.util.Optional;
 import java.util.ServiceLoader;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.catalyst.catalog.CatalogTablePartition;
+import org.apache.spark.sql.execution.bucketing.storage.Inheritance;
 import org.apache.spark.sql.execution.datasources.FileFormat;
 import org.apache.spark.sql.internal.SQLConf;
 
@@ -18,6 +20,9 @@ public interface SerDeFormats {
    * not.
    */
   FileFormat readerOf(CatalogTable table, SQLConf conf);
+
+  /** How Hive's own loading sets permissions. Empty where it leaves that to the umask. */
+  Optional<Inheritance> inheritance(Configuration conf);
 
   static SerDeFormats load() {
     return ServiceLoader.load(SerDeFormats.class, SerDeFormats.class.getClassLoader())

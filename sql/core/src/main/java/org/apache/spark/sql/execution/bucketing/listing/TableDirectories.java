@@ -1,5 +1,7 @@
 package org.apache.spark.sql.execution.bucketing.listing;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.collect.Lists;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -20,6 +22,8 @@ import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.classic.SparkSession;
 import org.apache.spark.sql.execution.bucketing.catalog.LayoutColumns;
 import org.apache.spark.sql.execution.bucketing.catalog.TableLayouts;
+import org.apache.spark.sql.execution.bucketing.storage.Listings;
+import org.apache.spark.sql.execution.bucketing.storage.Parallel;
 import org.apache.spark.sql.execution.datasources.CatalogFileIndex;
 import org.apache.spark.sql.execution.datasources.FileFormat;
 import org.apache.spark.sql.execution.datasources.FileIndex;
@@ -29,6 +33,14 @@ import scala.collection.immutable.Seq;
 
 /** Finds the directories of a bucketed table, each with its label. */
 public final class TableDirectories {
+
+  /** How a directory is listed while a write is changing it. */
+  enum View {
+    /** As before the write, or as after it. */
+    WHOLE,
+    /** As other engines see it, which is what an audit is about. */
+    AS_STORED
+  }
 
   private TableDirectories() {}
 
@@ -60,14 +72,16 @@ public final class TableDirectories {
       List<CatalogTablePartition> partitions,
       Function<CatalogTablePartition, InternalRow> values,
       FileFormat format,
-      Map<String, String> options)
+      Map<String, String> options,
+      View view)
       throws IOException {
     boolean partitioned = table.partitionColumnNames().nonEmpty();
     List<Path> paths =
         partitioned
             ? partitions.stream().map(partition -> new Path(partition.location())).toList()
             : List.of(new Path(table.location()));
-    List<List<FileStatus>> listings = Listings.leafFiles(session, paths);
+    List<List<FileStatus>> listings =
+        view == View.WHOLE ? listWhole(session, table, paths) : Listings.leafFiles(session, paths);
     NameCheck check =
         new NameCheck(
             session.sessionState().conf(), format, options, Optional.of(table), table.dataSchema());
@@ -88,6 +102,16 @@ public final class TableDirectories {
       directories.add(files.length == listings.get(i).size() ? directory : directory.nested());
     }
     return directories;
+  }
+
+  private static List<List<FileStatus>> listWhole(
+      SparkSession session, CatalogTable table, List<Path> paths) throws IOException {
+    WholeDirectories whole =
+        new WholeDirectories(
+            session, new Path(table.location()), session.sessionState().newHadoopConf());
+    Map<Path, List<FileStatus>> listed =
+        whole.list(paths, whole.version(), some -> Listings.leafFiles(session, some));
+    return paths.stream().map(path -> requireNonNull(listed.get(path))).toList();
   }
 
   private static List<Directory> list(
@@ -133,6 +157,6 @@ public final class TableDirectories {
             .filter(file -> file.isFile() && file.getLen() > 0)
             .toList();
     List<FileStatus> before = Lists.transform(directory.files(), file -> file.fileStatus());
-    return !FileVersion.allOf(now).equals(FileVersion.allOf(before));
+    return !Listings.versions(now).equals(Listings.versions(before));
   }
 }

@@ -66,7 +66,7 @@ public final class TableListing {
         DirectoryIndex.partitionTest(table.partitionSchema(), partitionFilters);
     List<CatalogTablePartition> kept =
         partitions.stream().filter(p -> selected.test(serDeValues(session, table, p))).toList();
-    return ofSerDe(session, table, kept)
+    return ofSerDe(session, table, kept, TableDirectories.View.WHOLE)
         .filter(listing -> listing.directories.stream().noneMatch(Directory::isNested))
         .map(TableListing::withoutSuspects);
   }
@@ -74,6 +74,15 @@ public final class TableListing {
   /** Lists these partitions of a SerDe table, past any cache. */
   public static Optional<TableListing> ofSerDe(
       SparkSession session, CatalogTable table, List<CatalogTablePartition> partitions)
+      throws IOException {
+    return ofSerDe(session, table, partitions, TableDirectories.View.AS_STORED);
+  }
+
+  private static Optional<TableListing> ofSerDe(
+      SparkSession session,
+      CatalogTable table,
+      List<CatalogTablePartition> partitions,
+      TableDirectories.View view)
       throws IOException {
     Optional<FileFormat> format = SerDeFormats.load().formatOf(table, partitions);
     if (format.isEmpty()) {
@@ -86,7 +95,8 @@ public final class TableListing {
             partitions,
             p -> serDeValues(session, table, p),
             format.get(),
-            Map.of());
+            Map.of(),
+            view);
     Seq<Path> root = Interop.seq(List.of(new Path(table.location())));
     HadoopFsRelation relation =
         new HadoopFsRelation(
@@ -116,7 +126,8 @@ public final class TableListing {
             partitions,
             partition -> partition.toRow(table.partitionSchema(), zone),
             relation.fileFormat(),
-            Interop.javaMap(relation.options()));
+            Interop.javaMap(relation.options()),
+            TableDirectories.View.AS_STORED);
     return new TableListing(relation, table.schema(), directories);
   }
 

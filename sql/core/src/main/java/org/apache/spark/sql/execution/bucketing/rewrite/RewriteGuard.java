@@ -15,21 +15,14 @@ import org.apache.spark.sql.catalyst.bucketing.BucketError;
 import org.apache.spark.sql.catalyst.catalog.CatalogStorageFormat;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.catalyst.catalog.CatalogTablePartition;
-import org.apache.spark.sql.catalyst.expressions.Cast;
-import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.execution.PartitionedFileUtil;
+import org.apache.spark.sql.execution.bucketing.catalog.PartitionNames;
 import org.apache.spark.sql.execution.bucketing.catalog.TableLayouts;
 import org.apache.spark.sql.execution.bucketing.listing.Directory;
 import org.apache.spark.sql.execution.bucketing.shim.CatalogShim;
 import org.apache.spark.sql.execution.datasources.FileStatusWithMetadata;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.execution.datasources.PartitionedFile;
-import org.apache.spark.sql.execution.datasources.PartitioningUtils;
-import org.apache.spark.sql.types.DataType;
-import org.apache.spark.sql.types.DataTypes;
-import org.apache.spark.sql.types.StringType;
-import org.apache.spark.sql.types.StructType;
-import scala.Option;
 
 /**
  * Refuses a rewrite that would lose something. Spark reads a file through the table's columns and
@@ -53,13 +46,11 @@ public final class RewriteGuard {
     Optional<String> loss = TableKind.findLoss(table, relation);
     Map<String, CatalogTablePartition> byName = new HashMap<>();
     partitions.forEach(
-        each ->
-            byName.put(
-                PartitioningUtils.getPathFragment(each.spec(), table.partitionSchema()), each));
+        each -> byName.put(PartitionNames.of(each, table.partitionSchema()).name(), each));
     Map<CatalogStorageFormat, List<FileStatusWithMetadata>> files = new LinkedHashMap<>();
     for (Directory directory : directories) {
       Optional<CatalogTablePartition> partition = Optional.ofNullable(byName.get(directory.name()));
-      loss = loss.or(() -> partition.flatMap(entry -> respelling(entry, directory, relation)));
+
       CatalogStorageFormat storage =
           partition.map(CatalogTablePartition::storage).orElse(table.storage());
       files
@@ -67,46 +58,14 @@ public final class RewriteGuard {
           .addAll(directory.files());
     }
     for (Map.Entry<CatalogStorageFormat, List<FileStatusWithMetadata>> group : files.entrySet()) {
-      loss =
-          loss.or(
-              () ->
-                  FileInspector.of(table, group.getKey(), relation)
-                      .flatMap(inspector -> inspect(inspector, group.getValue(), relation)));
+      for (FileInspector inspector : FileInspector.of(table, group.getKey(), relation)) {
+        loss = loss.or(() -> inspect(inspector, group.getValue(), relation));
+      }
     }
     if (loss.isPresent()) {
       throw BucketError.BUCKET_REWRITE_WOULD_LOSE_DATA.refusal(
           Map.of("table", TableLayouts.name(table), "loss", loss.get()));
     }
-  }
-
-  /** A write names a partition after its values, and so would put {@code m=01} into {@code m=1}. */
-  private static Optional<String> respelling(
-      CatalogTablePartition partition, Directory directory, HadoopFsRelation relation) {
-    StructType columns = relation.partitionSchema();
-    Option<String> zone =
-        Option.apply(relation.sparkSession().sessionState().conf().sessionLocalTimeZone());
-    for (int i = 0; i < columns.length(); i++) {
-      DataType type = columns.apply(i).dataType();
-      Object value = directory.listed().values().get(i, type);
-      if (value != null && !(type instanceof StringType)) {
-        String written =
-            new Cast(new Literal(value, type), DataTypes.StringType, zone).eval(null).toString();
-        String column = columns.apply(i).name();
-        String stored = partition.spec().apply(column);
-        if (!written.equals(stored)) {
-          return Optional.of(
-              "the partition "
-                  + column
-                  + "="
-                  + stored
-                  + " would be renamed to "
-                  + column
-                  + "="
-                  + written);
-        }
-      }
-    }
-    return Optional.empty();
   }
 
   private static Optional<String> inspect(

@@ -13,7 +13,7 @@ import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.catalyst.bucketing.Interop;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
-import org.apache.spark.sql.execution.bucketing.listing.Listings;
+import org.apache.spark.sql.execution.bucketing.storage.Listings;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 
 /**

@@ -1,9 +1,11 @@
 package org.apache.spark.sql.execution.bucketing.rewrite;
 
+import java.math.BigDecimal;
 import java.util.List;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import org.apache.spark.brigade.WriteId;
+import org.apache.commons.lang3.math.NumberUtils;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.bucketing.Interop;
 import org.apache.spark.sql.catalyst.catalog.CatalogStorageFormat;
@@ -13,14 +15,20 @@ import org.apache.spark.sql.execution.bucketing.shim.CatalogShim;
 import org.apache.spark.sql.execution.datasources.FileFormat;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.execution.datasources.PartitionedFile;
+import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.DateType;
+import org.apache.spark.sql.types.DatetimeType;
+import org.apache.spark.sql.types.DecimalType;
+import org.apache.spark.sql.types.IntegralType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
+import org.apache.spark.unsafe.types.UTF8String;
 import scala.Function1;
 
 /**
- * Finds the text in a file that the table reads as NULL, or not at all. It reads the file twice
- * side by side: with the table's columns, and as strings with one column more.
+ * Finds the text in a file that the table reads as NULL, cut short, or not at all. It reads the
+ * file twice side by side: with the table's columns, and as strings with one column more.
  */
 record UnparsedValues(
     StructType columns,
@@ -29,6 +37,10 @@ record UnparsedValues(
     implements FileInspector {
   private static final String SURPLUS = "brigade_surplus";
   private static final int SHOWN_CHARACTERS = 40;
+  private static final UTF8String POINT = UTF8String.fromString(".");
+  private static final Pattern NANOSECONDS = Pattern.compile(":\\d\\d\\.\\d{6}0*[1-9]");
+  private static final Pattern TIME_OF_DAY =
+      Pattern.compile("\\d[ T][0:.]*[1-9][\\d.]*:|:[0:.]*[1-9]");
 
   static FileInspector inFileFormat(HadoopFsRelation relation) {
     StructType columns = relation.dataSchema();
@@ -57,10 +69,15 @@ record UnparsedValues(
         reader(relation, serDe(table, storage, strings), strings));
   }
 
-  /** What Brigade wrote came from rows of the table, and holds nothing that they lack. */
-  @Override
-  public boolean appliesTo(String fileName) {
-    return !WriteId.isIn(fileName);
+  /** For a binary format without names, whose values cannot be read as text. */
+  static FileInspector afterLastColumn(
+      CatalogTable table, CatalogStorageFormat storage, HadoopFsRelation relation) {
+    StructType more = relation.dataSchema().add(SURPLUS, DataTypes.StringType);
+    StructType none = new StructType();
+    FileFormat format = serDe(table, storage, more);
+    Function1<PartitionedFile, scala.collection.Iterator<InternalRow>> surplus =
+        reader(relation, format, more, none.add(SURPLUS, DataTypes.StringType));
+    return new UnparsedValues(none, surplus, surplus);
   }
 
   @Override
@@ -71,22 +88,43 @@ record UnparsedValues(
       InternalRow text = texts.next();
       InternalRow row = rows.next();
       for (int i = 0; i < text.numFields(); i++) {
-        boolean isDeclared = i < columns.length();
-        if (!text.isNullAt(i)
-            && (!isDeclared || row.isNullAt(i))
-            && text.getUTF8String(i).trim().numBytes() > 0) {
-          String shown =
-              "has the value '" + text.getUTF8String(i).substring(0, SHOWN_CHARACTERS) + "'";
+        UTF8String value = text.isNullAt(i) ? UTF8String.EMPTY_UTF8 : text.getUTF8String(i).trim();
+        Optional<String> loss = value.numBytes() == 0 ? Optional.empty() : lossOf(value, row, i);
+        if (loss.isPresent()) {
           return Optional.of(
-              isDeclared
-                  ? shown + " in the column " + columns.apply(i).name() + ", which does not parse"
-                  : shown + " after the table's last column");
+              "has the value '" + value.substring(0, SHOWN_CHARACTERS) + "' " + loss.get());
         }
       }
     }
     return texts.hasNext() || rows.hasNext()
         ? Optional.of("has malformed lines that a reader drops")
         : Optional.empty();
+  }
+
+  private Optional<String> lossOf(UTF8String text, InternalRow row, int column) {
+    if (column >= columns.length()) {
+      return Optional.of("after the table's last column");
+    }
+    StructField field = columns.apply(column);
+    if (row.isNullAt(column)) {
+      return Optional.of("in the column " + field.name() + ", which does not parse");
+    }
+    return isCut(text, row.get(column, field.dataType()), field.dataType())
+        ? Optional.of("in the column " + field.name() + ", which its type cuts short")
+        : Optional.empty();
+  }
+
+  private static boolean isCut(UTF8String text, Object value, DataType type) {
+    if (value instanceof UTF8String read) {
+      return read.trim().numBytes() < text.numBytes();
+    } else if (type instanceof DecimalType || type instanceof IntegralType) {
+      return text.contains(POINT)
+          && NumberUtils.isParsable(text.toString())
+          && new BigDecimal(text.toString()).compareTo(new BigDecimal(value.toString())) != 0;
+    } else if (type instanceof DateType) {
+      return TIME_OF_DAY.matcher(text.toString()).find();
+    }
+    return type instanceof DatetimeType && NANOSECONDS.matcher(text.toString()).find();
   }
 
   private static StructType asStrings(StructType columns) {
@@ -105,11 +143,16 @@ record UnparsedValues(
 
   private static Function1<PartitionedFile, scala.collection.Iterator<InternalRow>> reader(
       HadoopFsRelation relation, FileFormat format, StructType columns) {
+    return reader(relation, format, columns, columns);
+  }
+
+  private static Function1<PartitionedFile, scala.collection.Iterator<InternalRow>> reader(
+      HadoopFsRelation relation, FileFormat format, StructType columns, StructType read) {
     return format.buildReaderWithPartitionValues(
         relation.sparkSession(),
         columns,
         new StructType(),
-        columns,
+        read,
         Interop.emptySeq(),
         relation.options(),
         relation.sparkSession().sessionState().newHadoopConfWithOptions(relation.options()));

@@ -53,6 +53,7 @@ public final class ArrangeBucketedWrites extends Rule<LogicalPlan> {
       return plan;
     }
     if (plan instanceof V1WriteCommand command && !BucketedInsert.handles(command)) {
+      ReplacedWrites.requireUnbucketed(command);
       try {
         return WriteIntents.of(SparkSession.active(), command)
             .map(intent -> arrange(command, intent))

@@ -1,23 +1,21 @@
 package org.apache.spark.sql.execution.bucketing.write;
 
 import java.io.IOException;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.mapreduce.lib.output.FileOutputCommitter;
+import org.apache.spark.brigade.publish.Chores;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.catalyst.bucketing.Interop;
 import org.apache.spark.sql.classic.SparkSession;
 import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.bucketing.publish.Destination;
+import org.apache.spark.sql.execution.bucketing.publish.TableWriter;
 import org.apache.spark.sql.execution.command.CommandUtils;
 import org.apache.spark.sql.execution.datasources.FileIndex;
 import org.apache.spark.sql.execution.datasources.InsertIntoHadoopFsRelationCommand;
 import org.apache.spark.sql.execution.datasources.V1WriteCommand;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import scala.collection.immutable.Seq;
 
 /**
@@ -25,8 +23,6 @@ import scala.collection.immutable.Seq;
  * the table's lock to publish them. A write that fails before that leaves the table as it was.
  */
 public final class BucketedInsert {
-  private static final Logger LOG = LoggerFactory.getLogger(BucketedInsert.class);
-
   private BucketedInsert() {}
 
   public static boolean handles(V1WriteCommand command) {
@@ -40,32 +36,29 @@ public final class BucketedInsert {
     if (isSkipped(command, intent)) {
       return Interop.emptySeq();
     }
-    try (Workspace workspace = Workspace.open(destination)) {
-      FormatWriter writer = new FormatWriter(command, intent, hadoopConf);
-      StagedFiles staged = new StagedFiles(writer, intent, workspace.folder());
-      staged.write(query);
-      Optional<WriteProof> unproven = writer.proof().filter(WriteProof::needsReadBack);
-      if (unproven.isPresent()) {
-        new ReadBack(writer, unproven.get(), intent, staged).run();
-      }
-      staged.fillEmptyBuckets();
+    DirectUploads.refuseReplacingCommitter(intent, hadoopConf);
+    intent.running().set(true);
+    TableWriter.Manner manner =
+        command instanceof SerDeInsert ? TableWriter.Manner.HIVE : TableWriter.Manner.NATIVE;
+    try (TableWriter table = TableWriter.open(destination, manner)) {
+      StagedFiles staged =
+          stage(new FormatWriter(command, intent, hadoopConf), intent, table, query);
       boolean marksSuccess =
-          command instanceof InsertIntoHadoopFsRelationCommand && staged.hasSuccessMarker();
-
-      Publisher publisher = new Publisher(destination, workspace);
-      publisher.lock();
-      if (!isSkipped(command, intent)) {
-        TableState state = stateFor(intent, staged);
-        publisher.publish(new JournalPlanner(intent, staged, state).plan(), state);
+          command instanceof InsertIntoHadoopFsRelationCommand && staged.marksSuccess();
+      if (intent.mode().replacesTable()) {
+        Rehearsal.ofPartitions(destination, intent.table().orElseThrow(), staged.partitions());
       }
+      WritePlanner planner = new WritePlanner(intent, staged, table);
+      table.publish(
+          () -> isSkipped(command, intent) ? Optional.empty() : Optional.of(planner.plan()));
+      // A write that is in the table must not report a failure, or it would be run again.
       if (marksSuccess) {
-        afterCommit(destination, () -> markSuccess(destination));
+        Chores.attempt(() -> markSuccess(destination));
       }
     } finally {
-      afterCommit(destination, () -> refresh(command, destination));
+      Chores.attempt(() -> refresh(command, destination));
     }
-    afterCommit(
-        destination,
+    Chores.attempt(
         () ->
             destination
                 .table()
@@ -73,19 +66,17 @@ public final class BucketedInsert {
     return Interop.emptySeq();
   }
 
-  /** A table that is being replaced has no say in the files of the new one. */
-  private static TableState stateFor(WriteIntent intent, StagedFiles staged) {
-    if (intent.mode().replacesTable()) {
-      return new TableState(Optional.empty(), Map.of());
+  private static StagedFiles stage(
+      FormatWriter writer, WriteIntent intent, TableWriter table, SparkPlan query)
+      throws IOException {
+    StagedFiles staged = new StagedFiles(writer, intent, table);
+    staged.write(query);
+    Optional<WriteProof> unproven = writer.proof().filter(WriteProof::needsReadBack);
+    if (unproven.isPresent()) {
+      new ReadBack(writer, unproven.get(), intent, staged).run();
     }
-    List<String> touched = new ArrayList<>(staged.partitions());
-    if (intent.mode() == WriteIntent.Mode.OVERWRITE_MATCHING) {
-      touched.add(intent.destination().nameOf(intent.named()));
-    }
-    TableState state = TableState.read(intent.destination(), touched);
-    return InvalidLabels.remove(intent, state, staged.partitions())
-        ? TableState.read(intent.destination(), touched)
-        : state;
+    new Placeholders(writer, intent, staged).fillEmptyBuckets();
+    return staged;
   }
 
   private static boolean isSkipped(V1WriteCommand command, WriteIntent intent) {
@@ -115,19 +106,6 @@ public final class BucketedInsert {
           .recacheByPath(session, destination.root(), destination.fileSystem());
     } else {
       CommandUtils.uncacheTableOrView(session, destination.identifier().orElseThrow());
-    }
-  }
-
-  private interface Chore {
-    void run() throws IOException;
-  }
-
-  /** A write that is in the table must not report a failure, or it would be run again. */
-  private static void afterCommit(Destination destination, Chore chore) {
-    try {
-      chore.run();
-    } catch (Exception e) {
-      LOG.warn("Cannot tidy up after a write to {}", destination.root(), e);
     }
   }
 }

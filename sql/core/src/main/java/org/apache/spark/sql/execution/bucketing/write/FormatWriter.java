@@ -8,6 +8,7 @@ import java.util.UUID;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.brigade.BucketLayout;
+import org.apache.spark.brigade.publish.Partition;
 import org.apache.spark.internal.io.FileCommitProtocol;
 import org.apache.spark.sql.catalyst.bucketing.Interop;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
@@ -17,11 +18,14 @@ import org.apache.spark.sql.execution.LocalTableScanExec;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.bucketing.catalog.LayoutColumns;
 import org.apache.spark.sql.execution.bucketing.catalog.RowLayout;
+import org.apache.spark.sql.execution.bucketing.publish.Destination;
 import org.apache.spark.sql.execution.bucketing.shim.Trees;
+import org.apache.spark.sql.execution.bucketing.storage.PendingUploads;
 import org.apache.spark.sql.execution.datasources.FileFormatWriter;
 import org.apache.spark.sql.execution.datasources.V1WriteCommand;
 import org.apache.spark.sql.execution.datasources.WriteJobStatsTracker;
 import org.apache.spark.sql.execution.datasources.WriterBucketSpec;
+import org.apache.spark.sql.execution.metric.SQLMetric;
 import org.apache.spark.sql.types.IntegralType;
 import scala.Option;
 import scala.collection.immutable.Seq;
@@ -35,6 +39,9 @@ final class FormatWriter {
   private final Configuration hadoopConf;
   private final Optional<WriteProof> proof;
   private final String writeId;
+
+  /** Where and how one job commits its files. */
+  private record Job(Path output, FileCommitProtocol protocol, Configuration conf) {}
 
   FormatWriter(V1WriteCommand command, WriteIntent intent, Configuration hadoopConf) {
     this.command = command;
@@ -59,25 +66,53 @@ final class FormatWriter {
     return command.metrics().apply("numOutputRows").value();
   }
 
-  /**
-   * Writes the query's rows into partition directories below a root, and tells in how many files.
-   */
-  long writeRows(SparkPlan query, Path root) {
-    int namedInQuery = command.partitionColumns().size() - intent.dynamicColumns();
+  long filesWritten() {
+    return command.metrics().apply("numFiles").value();
+  }
+
+  Configuration hadoopConf() {
+    return hadoopConf;
+  }
+
+  /** Writes the query's rows into partition directories below a root. */
+  void writeRows(SparkPlan query, Path root) {
+    writeRows(query, job(writeId, Destination.below(root, namedOutsideRows())));
+  }
+
+  /** Uploads the query's rows to their places in the table, where they are not visible yet. */
+  void uploadRows(SparkPlan query, PendingUploads uploads) {
+    Job job = job(writeId, intent.destination().root());
+    writeRows(
+        query,
+        new Job(
+            job.output,
+            new DirectUploads.Protocol(job.protocol, namedOutsideRows()),
+            DirectUploads.configure(hadoopConf, uploads)));
+  }
+
+  private void writeRows(SparkPlan query, Job job) {
+    // The rows may have been uploaded before, in vain.
+    Interop.javaMap(command.metrics()).values().forEach(SQLMetric::reset);
     Optional<WriterBucketSpec> buckets = intent.layout().map(layout -> bucketSpec(layout, query));
     List<WriteJobStatsTracker> trackers = new ArrayList<>();
     trackers.add(command.basicWriteJobStatsTracker(hadoopConf));
     proof.map(WriteProof::strings).filter(Utf8Watch::hasColumns).ifPresent(trackers::add);
     run(
         new WriteBucketsExec(Interop.option(buckets), query),
-        writeId,
-        Destination.below(
-            root, namedInQuery == 0 ? intent.destination().nameOf(intent.named()) : ""),
+        job,
         command.outputColumns(),
         command.partitionColumns(),
-        namedInQuery,
+        namedInRows(),
         trackers);
-    return command.metrics().apply("numFiles").value();
+  }
+
+  private int namedInRows() {
+    return command.partitionColumns().size() - intent.dynamicColumns();
+  }
+
+  /** A SerDe insert leaves the values that its statement names out of its rows. */
+  private Partition namedOutsideRows() {
+    return namedInRows() == 0 ? intent.destination().nameOf(intent.named()) : Partition.ROOT;
   }
 
   /** Writes rows that were read back into a directory for each value of their last column. */
@@ -91,8 +126,7 @@ final class FormatWriter {
     run(
         new WriteBucketsExec(
             Option.apply(new WriterBucketSpec(bucket, new BucketFiles(layout, false))), rows),
-        proof.orElseThrow().readBackId().toString(),
-        root,
+        job(proof.orElseThrow().readBackId().toString(), root),
         rows.output(),
         Interop.seq(columns.subList(columns.size() - 1, columns.size())),
         0,
@@ -110,8 +144,7 @@ final class FormatWriter {
     SparkPlan nothing = new LocalTableScanExec(dataColumns, Interop.emptySeq(), Option.empty());
     run(
         new WriteBucketsExec(Option.empty(), nothing),
-        writeId,
-        directory,
+        job(writeId, directory),
         dataColumns,
         Interop.emptySeq(),
         0,
@@ -143,10 +176,16 @@ final class FormatWriter {
     }
   }
 
+  private Job job(String id, Path output) {
+    String protocol =
+        intent.destination().session().sessionState().conf().fileCommitProtocolClass();
+    return new Job(
+        output, FileCommitProtocol.instantiate(protocol, id, output.toString(), false), hadoopConf);
+  }
+
   private void run(
       SparkPlan plan,
-      String id,
-      Path output,
+      Job job,
       Seq<Attribute> columns,
       Seq<Attribute> partitionColumns,
       int staticColumns,
@@ -156,10 +195,9 @@ final class FormatWriter {
         session,
         plan,
         command.fileFormat(),
-        FileCommitProtocol.instantiate(
-            session.sessionState().conf().fileCommitProtocolClass(), id, output.toString(), false),
-        new FileFormatWriter.OutputSpec(output.toString(), Interop.scalaMap(Map.of()), columns),
-        hadoopConf,
+        job.protocol,
+        new FileFormatWriter.OutputSpec(job.output.toString(), Interop.scalaMap(Map.of()), columns),
+        job.conf,
         partitionColumns,
         Option.empty(),
         Interop.seq(trackers),

@@ -4,10 +4,15 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.apache.spark.brigade.publish.Partition;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.catalyst.catalog.CatalogTablePartition;
 import org.apache.spark.sql.execution.bucketing.catalog.Relabel;
 import org.apache.spark.sql.execution.bucketing.catalog.TableLayouts;
+import org.apache.spark.sql.execution.bucketing.publish.Destination;
+import org.apache.spark.sql.execution.bucketing.publish.MetastoreEntries;
+import org.apache.spark.sql.execution.bucketing.publish.PartitionEntries;
+import org.apache.spark.sql.execution.bucketing.publish.TableWriter;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -21,11 +26,12 @@ final class InvalidLabels {
   private InvalidLabels() {}
 
   /** Returns whether the catalog was changed. The caller holds the table's lock. */
-  static boolean remove(WriteIntent intent, TableState state, Set<String> written) {
-    if (state.table().isEmpty()) {
+  static boolean remove(
+      WriteIntent intent, MetastoreEntries state, Set<Partition> written, TableWriter writer) {
+    if (state.catalogTable().isEmpty()) {
       return false;
     }
-    CatalogTable table = state.table().get();
+    CatalogTable table = state.catalogTable().get();
     Destination destination = intent.destination();
     List<CatalogTablePartition> invalid =
         written.stream()
@@ -46,7 +52,8 @@ final class InvalidLabels {
     }
     LOG.warn("Removing a bucket layout of {} that cannot be understood", TableLayouts.name(table));
     if (withholds) {
-      PartitionEntries.pinLabels(destination, table);
+      PartitionEntries.pinLabels(destination, table, writer::requireLock);
+      writer.requireLock();
       destination
           .catalog()
           .alterTable(
@@ -57,7 +64,8 @@ final class InvalidLabels {
     }
     PartitionEntries.alter(
         destination,
-        invalid.stream().map(partition -> Relabel.partition(partition, Optional.empty())).toList());
+        invalid.stream().map(partition -> Relabel.partition(partition, Optional.empty())).toList(),
+        writer::requireLock);
     return true;
   }
 }

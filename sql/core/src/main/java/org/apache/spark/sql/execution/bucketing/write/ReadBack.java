@@ -15,6 +15,7 @@ import java.util.stream.IntStream;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.brigade.BucketFileName;
+import org.apache.spark.brigade.publish.Partition;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.bucketing.Interop;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
@@ -26,7 +27,8 @@ import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.bucketing.catalog.RowLayout;
 import org.apache.spark.sql.execution.bucketing.listing.DataFile;
 import org.apache.spark.sql.execution.bucketing.listing.Directory;
-import org.apache.spark.sql.execution.bucketing.listing.Parallel;
+import org.apache.spark.sql.execution.bucketing.publish.Destination;
+import org.apache.spark.sql.execution.bucketing.storage.Parallel;
 import org.apache.spark.sql.execution.bucketing.trust.BucketFile;
 import org.apache.spark.sql.execution.bucketing.trust.Claim;
 import org.apache.spark.sql.execution.bucketing.trust.FileAudit.Columns;
@@ -75,11 +77,11 @@ final class ReadBack {
   }
 
   void run() throws IOException {
-    List<String> partitions =
+    List<Partition> partitions =
         staged.partitions().stream().filter(name -> !staged.namesIn(name).isEmpty()).toList();
     List<Claim> claims = Parallel.map(partitions, name -> claim(staged.pathOf(name)));
     FullCheck check = check(claims, Columns.KEYS_AND_ORDER);
-    Map<String, Claim> faulty = new TreeMap<>();
+    Map<Partition, Claim> faulty = new TreeMap<>();
     for (int i = 0; i < partitions.size(); i++) {
       if (!isInLayout(check, claims.get(i))) {
         faulty.put(partitions.get(i), claims.get(i));
@@ -90,9 +92,9 @@ final class ReadBack {
       }
     }
     long rows = claims.stream().mapToLong(claim -> sum(check, claim, Report::rows)).sum();
-    Set<String> mended =
+    Set<Partition> mended =
         faulty.isEmpty() || rows != writer.rowsWritten() ? Set.of() : writeAgain(faulty);
-    for (String partition : Sets.difference(faulty.keySet(), mended)) {
+    for (Partition partition : Sets.difference(faulty.keySet(), mended)) {
       LOG.warn(
           "The file format has moved rows out of their buckets or their order, so {} is left unbucketed.",
           Destination.below(intent.destination().root(), partition));
@@ -101,9 +103,9 @@ final class ReadBack {
   }
 
   /** Returns the partitions whose files it has exchanged for files that are in the layout. */
-  private Set<String> writeAgain(Map<String, Claim> faulty) throws IOException {
+  private Set<Partition> writeAgain(Map<Partition, Claim> faulty) throws IOException {
     FullCheck before = check(List.copyOf(faulty.values()), Columns.ALL);
-    List<Map.Entry<String, Claim>> readable =
+    List<Map.Entry<Partition, Claim>> readable =
         faulty.entrySet().stream()
             .filter(
                 entry ->
@@ -122,7 +124,7 @@ final class ReadBack {
     List<Claim> claims = Parallel.map(folders, this::claim);
     FullCheck after = check(claims, Columns.ALL);
 
-    Set<String> mended = new HashSet<>();
+    Set<Partition> mended = new HashSet<>();
     for (int i = 0; i < readable.size(); i++) {
       Claim first = readable.get(i).getValue();
       Claim second = claims.get(i);

@@ -3,25 +3,38 @@ package org.apache.spark.sql.execution.bucketing.write;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.apache.spark.brigade.publish.FileVersion;
+import org.apache.spark.brigade.publish.Partition;
 import org.apache.spark.sql.execution.bucketing.listing.Directory;
 import org.apache.spark.sql.execution.bucketing.listing.DirectoryIndex;
-import org.apache.spark.sql.execution.bucketing.listing.FileVersion;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 
 /** The input of a write that takes the place of the very files that it reads. */
 public final class RewriteIndex extends DirectoryIndex {
-  private final Map<String, Set<FileVersion>> replaced;
+  private final Map<Partition, Set<FileVersion>> replaced;
+  private final Map<Partition, Partition> spelling;
 
-  /** {@code replaced} holds the files of each partition, with the empty ones that no scan reads. */
+  /**
+   * Creates the input of one batch.
+   *
+   * @param replaced the files of each partition, with the empty ones that no scan reads
+   * @param spelling the partition for each name that a write will make of its values
+   */
   public RewriteIndex(
       HadoopFsRelation relation,
       List<Directory> directories,
-      Map<String, Set<FileVersion>> replaced) {
+      Map<Partition, Set<FileVersion>> replaced,
+      Map<Partition, Partition> spelling) {
     super(relation.location().rootPaths(), relation.partitionSchema(), directories);
     this.replaced = replaced;
+    this.spelling = spelling;
   }
 
-  Map<String, Set<FileVersion>> replaced() {
+  Map<Partition, Set<FileVersion>> replaced() {
     return replaced;
+  }
+
+  Map<Partition, Partition> spelling() {
+    return spelling;
   }
 }

@@ -1,13 +1,12 @@
 package org.apache.spark.sql.execution.bucketing.write;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
 
 import com.google.common.collect.Lists;
 import java.io.IOException;
-import java.io.InputStream;
-import java.io.OutputStream;
 import java.util.ArrayList;
-import java.util.BitSet;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -16,82 +15,133 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.function.UnaryOperator;
-import java.util.stream.IntStream;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.mapreduce.lib.output.FileOutputCommitter;
 import org.apache.spark.brigade.BucketFileName;
 import org.apache.spark.brigade.BucketLayout;
-import org.apache.spark.sql.catalyst.bucketing.BucketError;
+import org.apache.spark.brigade.publish.Partition;
 import org.apache.spark.sql.catalyst.catalog.CatalogTablePartition;
 import org.apache.spark.sql.execution.SparkPlan;
-import org.apache.spark.sql.execution.bucketing.listing.Parallel;
+import org.apache.spark.sql.execution.bucketing.publish.Destination;
+import org.apache.spark.sql.execution.bucketing.publish.TableWriter;
+import org.apache.spark.sql.execution.bucketing.storage.HadoopStorage;
+import org.apache.spark.sql.execution.bucketing.storage.Parallel;
+import org.apache.spark.sql.execution.bucketing.storage.PendingUploads;
+import org.apache.spark.sql.execution.bucketing.storage.PublishErrors;
 
 /** The files that a write has produced, in its folder, by the partition that they are for. */
 final class StagedFiles {
-  private static final String ROWS = "rows";
+  private static final String ROWS = PendingUploads.ROWS;
   private static final String ROWS_AGAIN = "rows-again";
-  private static final String EMPTY = "empty";
 
   private final FormatWriter writer;
   private final WriteIntent intent;
   private final Destination destination;
-
+  private final TableWriter table;
   private final Path folder;
 
-  private final Map<String, String> folders = new TreeMap<>();
-  private final Map<String, List<String>> names = new TreeMap<>();
-  private final Set<String> unbucketed = new HashSet<>();
+  private final Map<Partition, String> folders = new TreeMap<>();
+  private final Map<Partition, List<String>> names = new TreeMap<>();
+  private final Set<Partition> unbucketed = new HashSet<>();
+  private boolean uploaded;
 
-  StagedFiles(FormatWriter writer, WriteIntent intent, Path folder) {
+  StagedFiles(FormatWriter writer, WriteIntent intent, TableWriter table) {
     this.writer = writer;
     this.intent = intent;
     this.destination = intent.destination();
-    this.folder = folder;
+    this.table = table;
+    this.folder = table.folder();
   }
 
   void write(SparkPlan query) throws IOException {
-    Path rows = new Path(folder, ROWS);
-    long written = writer.writeRows(query, rows);
-
+    Set<Partition> known =
+        intent.mode() == WriteIntent.Mode.REWRITE
+            ? intent.read().orElseThrow().keySet()
+            : intent.dynamicColumns() == 0 ? Set.of(destination.nameOf(intent.named())) : Set.of();
+    Map<Path, List<String>> files = upload(query, known);
+    if (!uploaded) {
+      Path rows = new Path(folder, ROWS);
+      writer.writeRows(query, rows);
+      List<Path> directories = List.copyOf(destination.walk(rows).values());
+      List<List<FileStatus>> listings = Parallel.map(directories, destination::list);
+      for (int i = 0; i < directories.size(); i++) {
+        files.put(directories.get(i), Lists.transform(listings.get(i), f -> f.getPath().getName()));
+      }
+    }
+    if (files.values().stream().mapToLong(List::size).sum() < writer.filesWritten()) {
+      throw PublishErrors.conflict(destination.root(), "it deleted the staged files");
+    }
     // Without a layout the format leaves a file even for no rows, and adding that file would cost
     // the directory a label that it has got since.
     if (intent.mode() != WriteIntent.Mode.APPEND || writer.rowsWritten() > 0) {
-      putAll(rows, written);
+      files.forEach((directory, own) -> put(intent.stored(partitionOf(directory)), directory, own));
     }
-    if (intent.mode() == WriteIntent.Mode.REWRITE) {
-      intent.read().orElseThrow().keySet().forEach(this::include);
-    } else if (intent.dynamicColumns() == 0 && names.isEmpty()) {
-      include(destination.nameOf(intent.named()));
-    }
+    known.forEach(partition -> names.putIfAbsent(partition, new ArrayList<>()));
   }
 
-  private void putAll(Path rows, long written) throws IOException {
-    Map<String, Path> directories = destination.walk(rows, Map.of());
-    List<String> partitions = List.copyOf(directories.keySet());
-    List<List<FileStatus>> listings =
-        Parallel.map(List.copyOf(directories.values()), destination::list);
-    for (int i = 0; i < partitions.size(); i++) {
-      put(
-          partitions.get(i),
-          requireNonNull(directories.get(partitions.get(i))),
-          Lists.transform(listings.get(i), file -> file.getPath().getName()));
+  /**
+   * Uploads the files straight to their final names, if the committer and the table allow that.
+   * Some of what forbids it is known only afterwards, and the rows are then written again.
+   */
+  private Map<Path, List<String>> upload(SparkPlan query, Set<Partition> known) throws IOException {
+    Map<Path, List<String>> files = new HashMap<>();
+    if (DirectUploads.areConfigured(destination, writer.hadoopConf()) && mayUpload(known)) {
+      writer.uploadRows(query, table.uploads());
+      table.uploads().refresh();
+      for (Path file : table.uploads().stagedPaths()) {
+        files.computeIfAbsent(file.getParent(), any -> new ArrayList<>()).add(file.getName());
+      }
+      uploaded = mayUpload(files.keySet().stream().map(this::partitionOf).collect(toSet()));
+      if (!uploaded) {
+        table.uploads().discard();
+        files.clear();
+      }
     }
-    if (listings.stream().mapToLong(List::size).sum() < written) {
-      throw BucketError.BUCKET_WRITE_CONFLICT.failure(
-          Map.of("path", destination.root().toString(), "reason", "it deleted the staged files"));
+    return files;
+  }
+
+  /** A pending upload can be neither read nor renamed. */
+  private boolean mayUpload(Set<Partition> partitions) throws IOException {
+    Map<Partition, CatalogTablePartition> entries =
+        intent.mode().replacesTable() ? Map.of() : table.catalog().read(partitions).partitions();
+    for (Partition name : partitions) {
+      if (!destination.directory(name, entries).equals(destination.defaultDirectory(name))) {
+        return false;
+      }
     }
+    return writer.proof().filter(WriteProof::needsReadBack).isEmpty()
+        && intent.spelling().entrySet().stream().allMatch(e -> e.getKey().equals(e.getValue()));
+  }
+
+  private Partition partitionOf(Path directory) {
+    return destination.respell(relative(directory).substring(ROWS.length()).replaceFirst("^/", ""));
+  }
+
+  private String relative(Path directory) {
+    return directory.toUri().getPath().substring(folder.toUri().getPath().length() + 1);
   }
 
   /** Makes these files of a directory below the write's folder the ones for a partition. */
-  void put(String partition, Path directory, List<String> files) {
-    String prefix = folder.toUri().getPath() + "/";
-    folders.put(partition, directory.toUri().getPath().substring(prefix.length()));
+  void put(Partition partition, Path directory, List<String> files) {
+    folders.put(partition, relative(directory));
     names.put(partition, new ArrayList<>(files));
   }
 
-  void rename(String partition, UnaryOperator<String> newName) throws IOException {
+  /** Notes one more file for a partition, and returns where to create it. */
+  Path add(Partition partition, String name) throws IOException {
+    requireNonNull(names.get(partition)).add(name);
+    if (uploaded && DirectUploads.areRecorded(destination)) {
+      table.uploads().refresh();
+      return table
+          .uploads()
+          .pathForDriver((folderOf(partition) + "/" + name).substring(ROWS.length() + 1));
+    }
+    return new Path(pathOf(partition), name);
+  }
+
+  void rename(Partition partition, UnaryOperator<String> newName) throws IOException {
     Path directory = pathOf(partition);
     FileSystem fs = destination.fileSystem();
     List<String> renamed =
@@ -99,14 +149,14 @@ final class StagedFiles {
             namesIn(partition),
             name -> {
               String to = newName.apply(name);
-              FileMoves.rename(fs, new Path(directory, name), new Path(directory, to));
+              HadoopStorage.rename(fs, new Path(directory, name), new Path(directory, to));
               return to;
             });
     put(partition, directory, renamed);
   }
 
   /** Takes the layout from a partition's files, and from their names. */
-  void unbucket(String partition) throws IOException {
+  void unbucket(Partition partition) throws IOException {
     BucketLayout layout = intent.layout().orElseThrow();
     String id = UUID.randomUUID().toString();
     rename(
@@ -118,49 +168,24 @@ final class StagedFiles {
   }
 
   /** The layout of the files for a partition. */
-  Optional<BucketLayout> layoutOf(String partition) {
+  Optional<BucketLayout> layoutOf(Partition partition) {
     return unbucketed.contains(partition) ? Optional.empty() : intent.layout();
   }
 
-  /** Hive on MapReduce finds a bucket by position, so a directory's first write leaves them all. */
-  void fillEmptyBuckets() throws IOException {
-    BucketLayout layout = intent.layout().filter(present -> present.hash().isHive()).orElse(null);
-    if (layout == null) {
-      return;
-    }
-    List<String> sparse =
-        names.keySet().stream()
-            .filter(p -> !unbucketed.contains(p) && namesIn(p).size() < layout.count())
-            .toList();
-    if (!sparse.isEmpty() && intent.mode() == WriteIntent.Mode.APPEND) {
-      Map<String, CatalogTablePartition> partitions = destination.partitions(intent.named());
-      List<List<FileStatus>> present =
-          Parallel.map(sparse, p -> destination.list(destination.directory(p, partitions)));
-      sparse =
-          IntStream.range(0, sparse.size())
-              .filter(i -> present.get(i).isEmpty())
-              .mapToObj(sparse::get)
-              .toList();
-    }
-    if (!sparse.isEmpty()) {
-      writePlaceholders(layout, sparse);
-    }
-  }
-
-  Set<String> partitions() {
+  Set<Partition> partitions() {
     return names.keySet();
   }
 
-  List<String> namesIn(String partition) {
+  List<String> namesIn(Partition partition) {
     return names.getOrDefault(partition, List.of());
   }
 
   /** Relative to the write's folder. */
-  String folderOf(String partition) {
-    return folders.getOrDefault(partition, ROWS + "/" + partition);
+  String folderOf(Partition partition) {
+    return folders.getOrDefault(partition, partition.directoryIn(ROWS));
   }
 
-  Path pathOf(String partition) {
+  Path pathOf(Partition partition) {
     return new Path(folder, folderOf(partition));
   }
 
@@ -168,51 +193,16 @@ final class StagedFiles {
     return new Path(folder, ROWS_AGAIN);
   }
 
+  Path pathOfEmptyFile() {
+    return new Path(folder, "empty");
+  }
+
   /** Whether the commit protocol marks finished output, as it then does in a stock table's root. */
-  boolean hasSuccessMarker() throws IOException {
-    return destination
-        .fileSystem()
-        .exists(new Path(new Path(folder, ROWS), FileOutputCommitter.SUCCEEDED_FILE_NAME));
-  }
-
-  private void include(String partition) {
-    names.putIfAbsent(partition, new ArrayList<>());
-  }
-
-  /** The format writes one file without rows, and the rest are copies of it. */
-  private void writePlaceholders(BucketLayout layout, List<String> partitions) throws IOException {
-    writer.writeNothing(new Path(folder, EMPTY));
-
-    FileSystem fs = destination.fileSystem();
-    Path model = destination.list(new Path(folder, EMPTY)).get(0).getPath();
-    String extension =
-        model.getName().contains(".")
-            ? model.getName().substring(model.getName().indexOf('.'))
-            : "";
-    byte[] content;
-    try (InputStream in = fs.open(model)) {
-      content = in.readAllBytes();
-    }
-    List<Path> copies = new ArrayList<>();
-    for (String partition : partitions) {
-      BitSet filled = new BitSet();
-      namesIn(partition)
-          .forEach(name -> filled.set(BucketFileName.parse(name, layout).orElseThrow().bucket()));
-      for (int bucket = filled.nextClearBit(0);
-          bucket < layout.count();
-          bucket = filled.nextClearBit(bucket + 1)) {
-        String name = BucketFileName.placeholder(layout, bucket, writer.writeId(), extension);
-        namesIn(partition).add(name);
-        copies.add(new Path(pathOf(partition), name));
-      }
-    }
-    Parallel.map(
-        copies,
-        copy -> {
-          try (OutputStream out = fs.create(copy)) {
-            out.write(content);
-          }
-          return copy;
-        });
+  boolean marksSuccess() throws IOException {
+    return uploaded
+        ? writer.hadoopConf().getBoolean(FileOutputCommitter.SUCCESSFUL_JOB_OUTPUT_DIR_MARKER, true)
+        : destination
+            .fileSystem()
+            .exists(new Path(new Path(folder, ROWS), FileOutputCommitter.SUCCEEDED_FILE_NAME));
   }
 }

@@ -4,64 +4,103 @@ import java.io.IOException;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
-import java.util.UUID;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SaveMode;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.catalyst.TableIdentifier;
+import org.apache.spark.sql.catalyst.bucketing.BucketError;
 import org.apache.spark.sql.catalyst.bucketing.Interop;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
+import org.apache.spark.sql.catalyst.catalog.CatalogTableType;
 import org.apache.spark.sql.catalyst.catalog.CatalogUtils;
 import org.apache.spark.sql.catalyst.catalog.SessionCatalog;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.trees.TreeNodeTag;
 import org.apache.spark.sql.catalyst.util.CharVarcharUtils;
+import org.apache.spark.sql.errors.QueryCompilationErrors;
 import org.apache.spark.sql.execution.CommandExecutionMode;
 import org.apache.spark.sql.execution.bucketing.catalog.CatalogEntries;
 import org.apache.spark.sql.execution.bucketing.catalog.NewTables;
 import org.apache.spark.sql.execution.bucketing.catalog.TableLayouts;
+import org.apache.spark.sql.execution.bucketing.listing.SerDeFormats;
+import org.apache.spark.sql.execution.bucketing.listing.WholeDirectories;
+import org.apache.spark.sql.execution.bucketing.overwrite.ReplacedTable;
+import org.apache.spark.sql.execution.bucketing.publish.Destination;
+import org.apache.spark.sql.execution.bucketing.publish.TableWriter;
 import org.apache.spark.sql.execution.bucketing.shim.CatalogShim;
+import org.apache.spark.sql.execution.bucketing.trust.Reading;
 import org.apache.spark.sql.execution.command.DDLUtils;
 import org.apache.spark.sql.execution.datasources.DataSource;
 import org.apache.spark.sql.execution.datasources.FileFormat;
 import org.apache.spark.sql.execution.datasources.V1WriteCommand;
 import org.apache.spark.sql.internal.SessionState;
+import org.apache.spark.sql.sources.CreatableRelationProvider;
+import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import scala.Function1;
 import scala.Option;
 import scala.collection.immutable.Seq;
 
 /**
- * Runs {@code saveAsTable} in overwrite mode on a bucketed table. Stock Spark drops the table and
- * then runs the query. We write the new table's files first, in an insert whose journal begins with
- * a {@link Replacement}.
+ * Runs {@code saveAsTable} in overwrite mode. Stock Spark drops the table and then runs the query.
+ * We write the new table's files first, in an insert whose journal also exchanges the table.
+ * Between unbucketed tables, {@link ReplacedTable} does so around stock's own insert.
  */
 public final class TableOverwrite {
   private static final TreeNodeTag<CatalogTable> NEW_TABLE = new TreeNodeTag<>("newTable");
 
   private TableOverwrite() {}
 
-  /** Whether there is a bucketed table of this name, and the declared one is made of files too. */
-  public static boolean handles(SparkSession session, CatalogTable declared) {
-    SessionCatalog catalog = session.sessionState().catalog();
-    return catalog.tableExists(declared.identifier())
-        && TableLayouts.isBucketed(CatalogEntries.table(catalog, declared.identifier()))
+  /** Whether there is a table of this name, and the declared one is made of files. */
+  public static boolean keepsOld(SparkSession session, CatalogTable declared) {
+    return old(session, declared).isPresent()
         && (DDLUtils.isHiveTable(declared)
             || source(session, declared, Map.of()).providingInstance() instanceof FileFormat);
+  }
+
+  /** Whether that overwrite is published by a journal. */
+  public static boolean handles(SparkSession session, CatalogTable declared) {
+    return keepsOld(session, declared)
+        && (DDLUtils.isHiveTable(declared)
+            || declared.bucketSpec().isDefined()
+            || old(session, declared).filter(TableLayouts::isBucketed).isPresent());
+  }
+
+  /**
+   * Drops the old table at once, for a source that is not made of files and may want its place
+   * free. What that source refuses without looking at a row is refused first.
+   */
+  public static void dropOld(SparkSession session, CatalogTable declared, LogicalPlan query) {
+    if (!DDLUtils.isHiveTable(declared)
+        && source(session, declared, Map.of()).providingInstance()
+            instanceof CreatableRelationProvider provider) {
+      for (StructField column : query.schema().fields()) {
+        if (!provider.supportsDataType(column.dataType())) {
+          throw BucketError.unchecked(
+              QueryCompilationErrors.dataTypeUnsupportedByDataSourceError(
+                  provider.toString(), column));
+        }
+      }
+    }
+    session.sessionState().catalog().dropTable(declared.identifier(), true, false);
+  }
+
+  /** Runs stock's own write of an unbucketed native table, and drops the old table on the way. */
+  public static <T> T write(
+      SparkSession session,
+      CatalogTable declared,
+      LogicalPlan query,
+      Function1<CatalogTable, T> write)
+      throws IOException {
+    return ReplacedTable.write(
+        Destination.of(session, prepare(session, declared, query)), declared, write);
   }
 
   /** For a Spark-native table. */
   public static Seq<Row> run(SparkSession session, CatalogTable declared, LogicalPlan query)
       throws IOException {
-    return run(
-        session,
-        declared,
-        query,
-        table ->
-            source(session, table, Map.of("path", CatalogUtils.URIToString(table.location())))
-                .planForWriting(SaveMode.Overwrite, query));
+    return run(session, declared, query, table -> insert(session, table, query));
   }
 
   /** {@code insert} gives the command that writes the query's rows to the new table. */
@@ -71,6 +110,18 @@ public final class TableOverwrite {
       LogicalPlan query,
       Function1<CatalogTable, LogicalPlan> insert)
       throws IOException {
+    SessionState state = session.sessionState();
+    CatalogTable table = prepare(session, declared, query);
+    LogicalPlan planned = converted(session, table, query).orElseGet(() -> insert.apply(table));
+    LogicalPlan command = state.executePlan(planned, CommandExecutionMode.SKIP()).analyzed();
+    command.setTagValue(NEW_TABLE, table);
+    state.executePlan(command, CommandExecutionMode.ALL()).assertCommandExecuted();
+    return Interop.emptySeq();
+  }
+
+  /** Returns the new table with its location and columns, once the catalog is known to take it. */
+  private static CatalogTable prepare(
+      SparkSession session, CatalogTable declared, LogicalPlan query) throws IOException {
     SessionState state = session.sessionState();
     CatalogTable old = CatalogEntries.table(state.catalog(), declared.identifier());
     StructType schema =
@@ -87,30 +138,49 @@ public final class TableOverwrite {
     if (!destination.liesIn(old)) {
       state.catalog().validateTableLocation(table);
     }
-    if (!CatalogEntries.takesFilesOf(table, old)
-        || table.schema().length() != old.schema().length()) {
-      rehearse(destination, table);
+    Rehearsal.ofTable(destination, table, old);
+    return table;
+  }
+
+  /** Stock Spark writes an unbucketed Hive table of Parquet or ORC with its own writer. */
+  private static Optional<LogicalPlan> converted(
+      SparkSession session, CatalogTable table, LogicalPlan query) {
+    if (!DDLUtils.isHiveTable(table) || table.bucketSpec().isDefined()) {
+      return Optional.empty();
     }
-    LogicalPlan command =
-        state.executePlan(insert.apply(table), CommandExecutionMode.SKIP()).analyzed();
-    command.setTagValue(NEW_TABLE, table);
-    state.executePlan(command, CommandExecutionMode.ALL()).assertCommandExecuted();
-    return Interop.emptySeq();
+    FileFormat format = SerDeFormats.load().readerOf(table, session.sessionState().conf());
+    if (Reading.isSerDe(format)) {
+      return Optional.empty();
+    }
+    CatalogTable asNative =
+        CatalogShim.withStaticOverwrite(
+            CatalogShim.withProvider(table, format.getClass().getName()));
+    return Optional.of(insert(session, asNative, query));
+  }
+
+  private static LogicalPlan insert(SparkSession session, CatalogTable table, LogicalPlan query) {
+    return source(session, table, Map.of("path", CatalogUtils.URIToString(table.location())))
+        .planForWriting(SaveMode.Overwrite, query);
+  }
+
+  private static Optional<CatalogTable> old(SparkSession session, CatalogTable declared) {
+    return CatalogEntries.find(session.sessionState().catalog(), declared.identifier())
+        .filter(table -> !table.tableType().equals(CatalogTableType.VIEW()));
   }
 
   /** Brings back a table whose overwrite was killed between dropping and creating it. */
   public static void finishInterrupted(SparkSession session, CatalogTable declared)
       throws IOException {
-    if (declared.bucketSpec().isEmpty()
+    if ((declared.bucketSpec().isEmpty() && !DDLUtils.isHiveTable(declared))
         || session.sessionState().catalog().tableExists(declared.identifier())) {
       return;
     }
     Destination destination =
         Destination.of(session, declared, location(session, declared), new StructType());
-    for (Path folder : Workspace.folders(destination)) {
-      if (Journal.read(destination.fileSystem(), folder).map(Journal::replacement).isPresent()) {
-        Publisher.exclusively(destination, table -> table);
-        return;
+    if (new WholeDirectories(session, destination.root(), destination.hadoopConf())
+        .findsJournal()) {
+      try (TableWriter writer = TableWriter.open(destination, TableWriter.Manner.NATIVE)) {
+        writer.lock();
       }
     }
   }
@@ -118,25 +188,6 @@ public final class TableOverwrite {
   /** The table that this insert is to put in the place of the present one. */
   static Optional<CatalogTable> newTable(V1WriteCommand command) {
     return Interop.optional(((LogicalPlan) command).getTagValue(NEW_TABLE));
-  }
-
-  /**
-   * Only the catalog knows which columns it takes, and once the old rows are gone it is too late.
-   */
-  private static void rehearse(Destination destination, CatalogTable table) throws IOException {
-    TableIdentifier name =
-        table
-            .identifier()
-            .copy(
-                "brigade_" + UUID.randomUUID().toString().replace('-', '_'),
-                table.identifier().database(),
-                table.identifier().catalog());
-    try (Workspace workspace = Workspace.open(destination)) {
-      CatalogEntries.create(
-          destination.catalog(),
-          CatalogEntries.external(TableDefinition.of(table).toTable(name, workspace.folder())));
-      destination.catalog().dropTable(name, false, false);
-    }
   }
 
   private static Path location(SparkSession session, CatalogTable declared) throws IOException {

@@ -3,9 +3,13 @@ package org.apache.spark.sql.execution.bucketing.write;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.spark.brigade.BucketLayout;
+import org.apache.spark.brigade.publish.FileVersion;
+import org.apache.spark.brigade.publish.Partition;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
-import org.apache.spark.sql.execution.bucketing.listing.FileVersion;
+import org.apache.spark.sql.execution.bucketing.publish.Destination;
+import org.apache.spark.sql.execution.bucketing.storage.PublishErrors;
 import org.apache.spark.sql.types.StructType;
 
 /**
@@ -17,6 +21,8 @@ import org.apache.spark.sql.types.StructType;
  * @param layout the layout of its files; none for an append to an unbucketed partition
  * @param named the partition values that the statement gives
  * @param read the files of each partition, as the statement's own query found them
+ * @param spelling in a rewrite, the partition that the catalog has for each name that is written
+ * @param running set once {@link BucketedInsert} has begun
  */
 public record WriteIntent(
     Destination destination,
@@ -25,7 +31,20 @@ public record WriteIntent(
     Mode mode,
     Optional<BucketLayout> layout,
     Map<String, String> named,
-    Optional<Map<String, Set<FileVersion>>> read) {
+    Optional<Map<Partition, Set<FileVersion>>> read,
+    Map<Partition, Partition> spelling,
+    AtomicBoolean running) {
+
+  WriteIntent(
+      Destination destination,
+      Optional<CatalogTable> table,
+      StructType schema,
+      Mode mode,
+      Optional<BucketLayout> layout,
+      Map<String, String> named,
+      Optional<Map<Partition, Set<FileVersion>>> read) {
+    this(destination, table, schema, mode, layout, named, read, Map.of(), new AtomicBoolean());
+  }
 
   /** What becomes of the files that are there. */
   enum Mode {
@@ -49,6 +68,15 @@ public record WriteIntent(
   /** The number of partition columns whose values come from the rows. */
   int dynamicColumns() {
     return destination.partitionSchema().length() - named.size();
+  }
+
+  /** The partition that gets the rows which were written under a name. */
+  Partition stored(Partition written) {
+    if (mode == Mode.REWRITE && !spelling.containsKey(written)) {
+      throw PublishErrors.unsupported(
+          destination.root(), "a partition would be renamed to " + written);
+    }
+    return spelling.getOrDefault(written, written);
   }
 
   @Override

@@ -1,17 +1,22 @@
 package org.apache.spark.sql.execution.bucketing.write;
 
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Maps;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
-import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.brigade.BucketHash;
 import org.apache.spark.brigade.BucketLayout;
+import org.apache.spark.brigade.publish.FileVersion;
+import org.apache.spark.brigade.publish.Partition;
 import org.apache.spark.sql.SaveMode;
 import org.apache.spark.sql.catalyst.bucketing.Interop;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
@@ -24,8 +29,9 @@ import org.apache.spark.sql.classic.SparkSession;
 import org.apache.spark.sql.execution.bucketing.catalog.CatalogEntries;
 import org.apache.spark.sql.execution.bucketing.catalog.LayoutColumns;
 import org.apache.spark.sql.execution.bucketing.catalog.TableLayouts;
-import org.apache.spark.sql.execution.bucketing.listing.FileVersion;
-import org.apache.spark.sql.execution.bucketing.listing.Parallel;
+import org.apache.spark.sql.execution.bucketing.listing.WholeDirectories;
+import org.apache.spark.sql.execution.bucketing.publish.Destination;
+import org.apache.spark.sql.execution.bucketing.publish.PartitionEntries;
 import org.apache.spark.sql.execution.bucketing.write.WriteIntent.Mode;
 import org.apache.spark.sql.execution.datasources.FileIndex;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
@@ -144,7 +150,9 @@ final class WriteIntents {
             Mode.REWRITE,
             next,
             named,
-            Optional.of(rewrite.replaced()));
+            Optional.of(rewrite.replaced()),
+            rewrite.spelling(),
+            new AtomicBoolean());
       }
     }
     if (mode == Mode.APPEND) {
@@ -155,7 +163,7 @@ final class WriteIntents {
           destination, Optional.of(table), table.schema(), mode, layout, named, Optional.empty());
     }
     List<LogicalPlan> own = sources.stream().filter(source -> reads(source, table)).toList();
-    Optional<Map<String, Set<FileVersion>>> read =
+    Optional<Map<Partition, Set<FileVersion>>> read =
         own.isEmpty() ? Optional.empty() : Optional.of(snapshot(destination, named));
     // The query must see at least the snapshot, or the overwrite would drop rows that it never
     // read.
@@ -173,8 +181,8 @@ final class WriteIntents {
       Map<String, String> named,
       Optional<BucketLayout> next)
       throws IOException {
-    String name = destination.nameOf(named);
-    Map<String, CatalogTablePartition> partitions = destination.partitions(named);
+    Partition name = destination.nameOf(named);
+    Map<Partition, CatalogTablePartition> partitions = destination.fetch(table, List.of(name));
     if (destination.isPartitioned() && !partitions.containsKey(name)) {
       return next;
     }
@@ -187,18 +195,19 @@ final class WriteIntents {
     return keeps ? label : next;
   }
 
-  private static Map<String, Set<FileVersion>> snapshot(
+  /** The files that a query would read now, and those without bytes. */
+  private static Map<Partition, Set<FileVersion>> snapshot(
       Destination destination, Map<String, String> named) throws IOException {
-    Map<String, CatalogTablePartition> partitions = destination.partitions(named);
-    List<String> names =
-        destination.isPartitioned() ? List.copyOf(partitions.keySet()) : List.of("");
-    List<List<FileStatus>> listings =
-        Parallel.map(names, name -> destination.list(destination.directory(name, partitions)));
-    Map<String, Set<FileVersion>> files = new HashMap<>();
-    for (int i = 0; i < names.size(); i++) {
-      files.put(names.get(i), FileVersion.allOf(listings.get(i)));
+    Map<Partition, CatalogTablePartition> partitions = destination.partitions(named);
+    Map<Partition, Path> directories = new HashMap<>();
+    for (Partition name :
+        destination.isPartitioned() ? partitions.keySet() : Set.of(Partition.ROOT)) {
+      directories.put(name, destination.directory(name, partitions));
     }
-    return files;
+    Map<Path, Set<FileVersion>> files =
+        new WholeDirectories(destination.session(), destination.root(), destination.hadoopConf())
+            .contents(directories.values());
+    return Map.copyOf(Maps.transformValues(directories, path -> requireNonNull(files.get(path))));
   }
 
   private static List<LogicalPlan> sources(LogicalPlan query) {

@@ -7,6 +7,7 @@ import scala.jdk.CollectionConverters._
 import scala.jdk.OptionConverters._
 
 import org.apache.spark.sql.catalyst.catalog._
+import org.apache.spark.sql.execution.datasources.DataSourceUtils
 import org.apache.spark.sql.types.StructType
 
 /** Reads and copies the catalog's case classes for Java, which has no named arguments. */
@@ -45,6 +46,9 @@ object CatalogShim {
 
   def withIgnoredProperties(table: CatalogTable, properties: JMap[String, String]): CatalogTable =
     table.copy(ignoredProperties = properties.asScala.toMap)
+
+  def withProvider(table: CatalogTable, provider: String): CatalogTable =
+    table.copy(provider = Some(provider))
 
   def withTableType(table: CatalogTable, tableType: CatalogTableType): CatalogTable =
     table.copy(tableType = tableType)
@@ -85,7 +89,17 @@ object CatalogShim {
   def withFormatOf(table: CatalogTable, partition: CatalogTablePartition): CatalogTablePartition =
     partition.copy(storage = table.storage.copy(locationUri = partition.storage.locationUri))
 
-  /** A partition with the table's file format, in its default location. */
-  def newPartition(table: CatalogTable, values: JMap[String, String]): CatalogTablePartition =
-    CatalogTablePartition(values.asScala.toMap, table.storage.copy(locationUri = None))
+  /** A partition with the table's file format. */
+  def newPartition(
+      table: CatalogTable,
+      values: JMap[String, String],
+      location: URI): CatalogTablePartition =
+    CatalogTablePartition(values.asScala.toMap, table.storage.copy(locationUri = Some(location)))
+
+  /** The table with the option that has an overwrite replace all its partitions. */
+  def withStaticOverwrite(table: CatalogTable): CatalogTable = {
+    val key = DataSourceUtils.PARTITION_OVERWRITE_MODE
+    val others = table.storage.properties.filterNot(_._1.equalsIgnoreCase(key))
+    table.withNewStorage(properties = others + (key -> "static"))
+  }
 }

@@ -3,9 +3,12 @@ package org.apache.spark.sql.execution.bucketing.shim
 import java.util.{List => JList}
 import java.util.function.{Predicate, UnaryOperator}
 
+import scala.collection.immutable.ListMap
 import scala.jdk.CollectionConverters._
 
 import org.apache.spark.sql.catalyst.TableIdentifier
+import org.apache.spark.sql.catalyst.analysis.UnresolvedRelation
+import org.apache.spark.sql.catalyst.catalog.CatalogTable
 import org.apache.spark.sql.catalyst.expressions.{Alias, Attribute, BindReferences, Expression}
 import org.apache.spark.sql.catalyst.expressions.{NamedExpression, PredicateHelper, SortOrder}
 import org.apache.spark.sql.catalyst.expressions.aggregate.{
@@ -15,10 +18,11 @@ import org.apache.spark.sql.catalyst.expressions.aggregate.{
 }
 import org.apache.spark.sql.catalyst.expressions.codegen.Block
 import org.apache.spark.sql.catalyst.expressions.codegen.Block.BlockHelper
+import org.apache.spark.sql.catalyst.plans.logical.{InsertIntoStatement, LogicalPlan}
 import org.apache.spark.sql.catalyst.plans.physical.{Distribution, Partitioning}
 import org.apache.spark.sql.execution.{FileSourceScanExec, FileSourceScanLike, SortExec, SparkPlan}
 import org.apache.spark.sql.execution.aggregate.{BaseAggregateExec, HashAggregateExec}
-import org.apache.spark.sql.execution.datasources.HadoopFsRelation
+import org.apache.spark.sql.execution.datasources.{FileIndex, HadoopFsRelation, LogicalRelation}
 import org.apache.spark.sql.execution.exchange.{Exchange, ShuffleExchangeExec}
 import org.apache.spark.sql.execution.joins.{BaseJoinExec, SortMergeJoinExec}
 import org.apache.spark.sql.types.StructType
@@ -174,4 +178,22 @@ object Plans {
         Some(count).filterNot(scan.relation.bucketSpec.map(_.numBuckets).contains),
       disableBucketedScan = false
     )
+
+  def withLocation(logical: LogicalRelation, index: FileIndex, table: CatalogTable): LogicalPlan = {
+    val files = logical.relation.asInstanceOf[HadoopFsRelation]
+    val copy = logical.copy(relation = files.copy(location = index)(files.sparkSession), catalogTable = Some(table))
+    copy.copyTagsFrom(logical)
+    copy
+  }
+
+  def unresolved(table: CatalogTable): LogicalPlan = UnresolvedRelation(table.identifier)
+
+  /** INSERT INTO, with all partition columns taken from the rows. */
+  def append(table: CatalogTable, rows: LogicalPlan): InsertIntoStatement = {
+    val dynamic = ListMap.from(table.partitionColumnNames.map(_ -> None))
+    InsertIntoStatement(unresolved(table), dynamic, Nil, rows, false, false)
+  }
+
+  def overwrite(table: CatalogTable, rows: LogicalPlan): InsertIntoStatement =
+    append(table, rows).copy(overwrite = true)
 }

@@ -25,6 +25,7 @@ case class ArrangeBuckets(
 
 /** Passes its rows on; the work is in what it requires of them. */
 case class ArrangeBucketsExec(
+    @transient intent: WriteIntent,
     buckets: Option[Expression],
     spreadBy: Seq[Attribute],
     order: Seq[SortOrder],
@@ -43,7 +44,12 @@ case class ArrangeBucketsExec(
   override def requiredChildDistribution: Seq[Distribution] =
     Seq(ArrangeBucketedWrites.distribution(this))
 
-  override protected def doExecute(): RDD[InternalRow] = child.execute()
+  override protected def stringArgs: Iterator[Any] = Iterator(buckets, spreadBy, order, tasks)
+
+  override protected def doExecute(): RDD[InternalRow] = {
+    ReplacedWrites.requireRunning(intent)
+    child.execute()
+  }
 
   override protected def withNewChildInternal(newChild: SparkPlan): ArrangeBucketsExec =
     copy(child = newChild)
@@ -51,8 +57,8 @@ case class ArrangeBucketsExec(
 
 object ArrangeBucketsStrategy extends SparkStrategy {
   override def apply(plan: LogicalPlan): Seq[SparkPlan] = plan match {
-    case ArrangeBuckets(_, buckets, spreadBy, order, child) =>
-      ArrangeBucketsExec(buckets, spreadBy, order, None, planLater(child)) :: Nil
+    case ArrangeBuckets(intent, buckets, spreadBy, order, child) =>
+      ArrangeBucketsExec(intent, buckets, spreadBy, order, None, planLater(child)) :: Nil
     case _ => Nil
   }
 }

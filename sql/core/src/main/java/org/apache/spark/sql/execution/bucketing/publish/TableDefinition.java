@@ -1,9 +1,16 @@
-package org.apache.spark.sql.execution.bucketing.write;
+package org.apache.spark.sql.execution.bucketing.publish;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.google.common.collect.Maps;
+import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import org.apache.hadoop.fs.Path;
+import org.apache.spark.SparkEnv;
 import org.apache.spark.brigade.LayoutLabel;
 import org.apache.spark.sql.catalyst.CurrentUserContext;
 import org.apache.spark.sql.catalyst.TableIdentifier;
@@ -21,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 import scala.Option;
 
 /** What {@code saveAsTable} can say about a table, in a form that a journal can hold. */
-record TableDefinition(
+public record TableDefinition(
     boolean managed,
     String provider,
     String schema,
@@ -34,7 +41,13 @@ record TableDefinition(
     Map<String, String> options,
     Map<String, String> properties) {
 
-  static TableDefinition of(CatalogTable table) {
+  private static final ObjectMapper JSON = new ObjectMapper();
+
+  static TableDefinition of(JsonNode json) throws IOException {
+    return JSON.treeToValue(json, TableDefinition.class);
+  }
+
+  public static TableDefinition of(CatalogTable table) {
     CatalogStorageFormat storage = table.storage();
     return new TableDefinition(
         table.tableType().equals(CatalogTableType.MANAGED()),
@@ -50,7 +63,38 @@ record TableDefinition(
         Interop.javaMap(table.properties()));
   }
 
-  CatalogTable toTable(TableIdentifier name, Path location) {
+  JsonNode toJson() {
+    return JSON.valueToTree(this);
+  }
+
+  /** Without the settings of file systems, and without all whose values Spark redacts. */
+  TableDefinition withoutSecrets(SQLConf conf) {
+    Pattern secret =
+        SparkEnv.get()
+            .conf()
+            .get(org.apache.spark.internal.config.package$.MODULE$.SECRET_REDACTION_PATTERN())
+            .pattern();
+    Pattern secretOption = conf.getConf(SQLConf.SQL_OPTIONS_REDACTION_PATTERN()).pattern();
+    Predicate<String> harmless =
+        key ->
+            !key.startsWith("fs.")
+                && !secret.matcher(key).find()
+                && !secretOption.matcher(key).find();
+    return new TableDefinition(
+        managed,
+        provider,
+        schema,
+        partitionColumns,
+        tracksPartitions,
+        layout,
+        inputFormat,
+        outputFormat,
+        serde,
+        Maps.filterKeys(options, harmless::test),
+        Maps.filterKeys(properties, harmless::test));
+  }
+
+  public CatalogTable toTable(TableIdentifier name, Path location) {
     StructType columns = (StructType) DataType.fromJson(schema);
     Optional<BucketSpec> buckets =
         LayoutLabel.parse(layout)

@@ -1,14 +1,16 @@
-package org.apache.spark.sql.execution.bucketing.listing;
+package org.apache.spark.sql.execution.bucketing.storage;
 
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.util.concurrent.Uninterruptibles;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Future;
+import org.apache.spark.brigade.publish.Storage;
 import org.apache.spark.sql.catalyst.bucketing.BucketError;
 import org.apache.spark.util.ThreadUtils;
 
@@ -23,6 +25,15 @@ public final class Parallel {
   }
 
   private Parallel() {}
+
+  public static <T> void forEach(Collection<T> items, Storage.Action<T> action) throws IOException {
+    map(
+        List.copyOf(items),
+        item -> {
+          action.run(item);
+          return true;
+        });
+  }
 
   /** Returns or throws only when every call has ended. */
   public static <T, R> List<R> map(List<T> items, Call<T, R> call) throws IOException {

@@ -1,4 +1,4 @@
-package org.apache.spark.sql.execution.bucketing.write;
+package org.apache.spark.sql.execution.bucketing.publish;
 
 import com.google.common.collect.Lists;
 import java.util.ArrayList;
@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import org.apache.spark.brigade.BucketLayout;
+import org.apache.spark.brigade.publish.Partition;
 import org.apache.spark.sql.catalyst.bucketing.Interop;
 import org.apache.spark.sql.catalyst.catalog.CatalogStorageFormat;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
@@ -26,8 +27,8 @@ public final class PartitionEntries {
   private PartitionEntries() {}
 
   /** The label of a directory. Where the catalog tracks no partitions, the table speaks for all. */
-  static Optional<BucketLayout> label(
-      CatalogTable table, String name, Map<String, CatalogTablePartition> partitions) {
+  public static Optional<BucketLayout> label(
+      CatalogTable table, Partition name, Map<Partition, CatalogTablePartition> partitions) {
     CatalogTablePartition partition = partitions.get(name);
     if (partition != null) {
       return TableLayouts.label(table, partition);
@@ -53,9 +54,11 @@ public final class PartitionEntries {
                 .equals(Reading.ofSerDe(table, table.storage()).options()));
   }
 
-  /** Alters partitions in calls of a size that a metastore answers in time. */
-  public static void alter(Destination destination, List<CatalogTablePartition> changed) {
+  /** Alters partitions in calls of a size that a metastore answers in time, each under the lock. */
+  public static void alter(
+      Destination destination, List<CatalogTablePartition> changed, Runnable requireLock) {
     for (List<CatalogTablePartition> batch : Lists.partition(changed, PER_CALL)) {
+      requireLock.run();
       destination
           .catalog()
           .alterPartitions(destination.identifier().orElseThrow(), Interop.seq(batch));
@@ -65,7 +68,7 @@ public final class PartitionEntries {
   /**
    * Has every partition record its own layout, which until now may have followed from the table's.
    */
-  public static void pinLabels(Destination destination, CatalogTable table) {
+  public static void pinLabels(Destination destination, CatalogTable table, Runnable requireLock) {
     String own = DDLUtils.isDatasourceTable(table) ? TableLayouts.LABEL : TableLayouts.HIVE_VERSION;
     List<CatalogTablePartition> pinned = new ArrayList<>();
     for (CatalogTablePartition partition : destination.partitions(Map.of()).values()) {
@@ -74,7 +77,7 @@ public final class PartitionEntries {
             .ifPresent(label -> pinned.add(Relabel.partition(partition, Optional.of(label))));
       }
     }
-    alter(destination, pinned);
+    alter(destination, pinned, requireLock);
   }
 
   static boolean tracksPartitions(CatalogTable table) {

@@ -1,0 +1,60 @@
+package org.apache.spark.sql.execution.bucketing.listing;
+
+import java.util.Optional;
+import org.apache.spark.sql.catalyst.catalog.CatalogTable;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.rules.Rule;
+import org.apache.spark.sql.execution.bucketing.catalog.TableLayouts;
+import org.apache.spark.sql.execution.bucketing.shim.CatalogShim;
+import org.apache.spark.sql.execution.bucketing.shim.Plans;
+import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
+import org.apache.spark.sql.execution.datasources.InMemoryFileIndex;
+import org.apache.spark.sql.execution.datasources.LogicalRelation;
+import scala.Option;
+
+/**
+ * Gives each scan of a bucketed table an index of its own, filled by {@link WholeFiles}.
+ *
+ * <p>It is for the tables that Spark lists when it resolves them, which are those without
+ * partitions in the catalog. That listing may have met a write, and all queries share it.
+ */
+public final class ListWholeDirectories extends Rule<LogicalPlan> {
+  public static final ListWholeDirectories RULE = new ListWholeDirectories();
+
+  /**
+   * Never stored. Indexes of one directory are equal, and a tree keeps a node over an equal one.
+   */
+  private static final String LISTED = "brigade.listed";
+
+  private ListWholeDirectories() {}
+
+  @Override
+  public LogicalPlan apply(LogicalPlan plan) {
+    if (plan instanceof LogicalRelation logical
+        && logical.catalogTable().exists(ListWholeDirectories::isDue)
+        && logical.relation() instanceof HadoopFsRelation relation
+        && relation.location() instanceof InMemoryFileIndex index
+        && !(index instanceof LabelledFileIndex)
+        && !logical.isStreaming()) {
+      InMemoryFileIndex whole =
+          new InMemoryFileIndex(
+              relation.sparkSession(),
+              index.rootPaths(),
+              relation.options(),
+              Option.apply(relation.schema()),
+              WholeFiles.ofIndex(relation, logical.catalogTable().get(), index),
+              Option.empty(),
+              Option.empty());
+      return Plans.withLocation(
+          logical,
+          whole,
+          CatalogShim.withIgnoredProperty(
+              logical.catalogTable().get(), LISTED, Optional.of("true")));
+    }
+    return plan.mapChildren(this::apply);
+  }
+
+  private static boolean isDue(CatalogTable table) {
+    return TableLayouts.isBucketed(table) && !table.ignoredProperties().contains(LISTED);
+  }
+}

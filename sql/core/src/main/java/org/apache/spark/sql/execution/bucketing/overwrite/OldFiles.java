@@ -1,0 +1,208 @@
+package org.apache.spark.sql.execution.bucketing.overwrite;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Sets;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.mapreduce.lib.output.FileOutputCommitter;
+import org.apache.hadoop.mapreduce.lib.output.FileOutputCommitterFactory;
+import org.apache.hadoop.mapreduce.lib.output.PathOutputCommitterFactory;
+import org.apache.parquet.hadoop.ParquetOutputCommitter;
+import org.apache.parquet.hadoop.ParquetOutputFormat;
+import org.apache.spark.brigade.publish.Chores;
+import org.apache.spark.brigade.publish.FileVersion;
+import org.apache.spark.internal.io.FileCommitProtocol;
+import org.apache.spark.sql.execution.bucketing.storage.HadoopStorage;
+import org.apache.spark.sql.execution.bucketing.storage.Listings;
+import org.apache.spark.sql.execution.bucketing.storage.Parallel;
+import org.apache.spark.sql.execution.bucketing.storage.Permissions;
+import org.apache.spark.sql.internal.SQLConf;
+import scala.Function0;
+
+/**
+ * The files that an overwrite replaces. Stock Spark deletes them before it runs the query. They are
+ * noted instead, and deleted by name once the new files are committed beside them.
+ */
+public final class OldFiles {
+  private static final String MARKS_SUCCESS = FileOutputCommitter.SUCCESSFUL_JOB_OUTPUT_DIR_MARKER;
+  private static final String CONFLICT_MODE = "fs.s3a.committer.staging.conflict-mode";
+
+  private final FileCommitProtocol committer;
+  private final String jobId;
+  private final Path output;
+  private final Configuration conf;
+  private final Map<Path, Set<FileVersion>> noted = new LinkedHashMap<>();
+  private final Map<Path, Path> setAside = new HashMap<>();
+  private final List<Chores.Chore> onFailure = new ArrayList<>();
+  private boolean marksSuccess;
+
+  /** {@code conf} is the job's, and is changed here. */
+  public OldFiles(FileCommitProtocol committer, String jobId, Path output, Configuration conf) {
+    this.committer = committer;
+    this.jobId = jobId;
+    this.output = output;
+    this.conf = conf;
+  }
+
+  /** Stands in for the commit protocol's method. Returns false if the path cannot be cleared. */
+  public boolean deleteWithJob(FileSystem fs, Path path, boolean recursive) throws IOException {
+    if (!StockProtocols.deletesAsStock(committer)) {
+      return committer.deleteWithJob(fs, path, recursive);
+    }
+    if (fs.getFileStatus(path).isFile()) {
+      Path aside = new Path(path.getParent(), ".replaced-" + jobId + "-" + setAside.size());
+      setAside.put(path, aside);
+      return fs.rename(path, aside);
+    }
+    // The committer would take in the tasks of a job that was killed here.
+    HadoopStorage.deleteTree(fs, new Path(path, FileOutputCommitter.PENDING_DIR_NAME));
+    Set<FileVersion> entries = list(path);
+    if (Permissions.whyReadOnly(fs, path, entries).isPresent()) {
+      return false;
+    }
+    noted.put(path, entries);
+    if (path.equals(output)) {
+      postponeSuccessMarker(fs);
+    }
+    if (conf.getTrimmed(CONFLICT_MODE, "").equalsIgnoreCase("fail")) {
+      conf.set(CONFLICT_MODE, "append");
+    }
+    return true;
+  }
+
+  /** Runs a step of the write. If that fails, the new files go and the old ones stay. */
+  public <T> T keptOnFailure(Function0<T> step) {
+    try {
+      return step.apply();
+    } catch (Throwable e) {
+      noted.keySet().forEach(path -> Chores.attempt(() -> removeNew(path)));
+      setAside.forEach((path, aside) -> Chores.attempt(() -> putBack(path, aside)));
+      onFailure.forEach(Chores::attempt);
+      throw e;
+    }
+  }
+
+  /** Deletes the old files. A second call does nothing. */
+  public void remove() throws IOException {
+    Optional<ReplacedTable> table = ReplacedTable.at(output);
+    keptOnFailure(() -> table.map(ReplacedTable::drop));
+    boolean trashes = table.filter(ReplacedTable::ownedItsFiles).isPresent();
+    for (Path path : List.copyOf(noted.keySet())) {
+      removeOld(path, requireNonNull(noted.remove(path)), trashes);
+    }
+    for (Path aside : setAside.values()) {
+      HadoopStorage.deleteTree(aside.getFileSystem(conf), aside);
+    }
+    setAside.clear();
+    if (marksSuccess) {
+      marksSuccess = false;
+      output.getFileSystem(conf).create(successMarker()).close();
+    }
+  }
+
+  /**
+   * Jobs that wait for the marker must not find old rows beside the new. The committers of object
+   * stores put a report into it, and so go on writing it themselves.
+   */
+  private void postponeSuccessMarker(FileSystem fs) throws IOException {
+    if (fs.delete(successMarker(), false)) {
+      onFailure.add(() -> fs.create(successMarker()).close());
+    }
+    if (StockProtocols.commitsAsStock(committer)
+        && PathOutputCommitterFactory.getCommitterFactory(output, conf)
+            instanceof FileOutputCommitterFactory
+        && HadoopStorage.hasDirectories(fs)
+        && conf.get(SQLConf.OUTPUT_COMMITTER_CLASS().key()) == null
+        && conf.getBoolean(MARKS_SUCCESS, true)) {
+      conf.setBoolean(MARKS_SUCCESS, false);
+      marksSuccess = true;
+    }
+  }
+
+  /** A directory without any new file goes in one call. */
+  private void removeOld(Path directory, Set<FileVersion> old, boolean trashes) throws IOException {
+    Set<FileVersion> present = list(directory);
+    Set<String> kept = new HashSet<>();
+    for (FileVersion entry : Sets.difference(present, old)) {
+      for (String name = entry.name(); !name.isEmpty(); name = parentOf(name)) {
+        kept.add(name);
+      }
+    }
+    List<Path> doomed =
+        present.stream()
+            .map(FileVersion::name)
+            .filter(name -> !kept.contains(name))
+            .filter(name -> parentOf(name).isEmpty() || kept.contains(parentOf(name)))
+            .map(name -> new Path(directory + "/" + name))
+            .toList();
+    FileSystem fs = directory.getFileSystem(conf);
+    HadoopStorage storage = new HadoopStorage(directory, conf);
+    Parallel.forEach(
+        kept.isEmpty() && !directory.equals(output) ? List.of(directory) : doomed,
+        path -> {
+          if (!(trashes && storage.moveToTrash(path))) {
+            HadoopStorage.deleteTree(fs, path);
+          }
+        });
+    if (directory.equals(output)) {
+      renewParquetSummary(present, old);
+    }
+  }
+
+  /** Parquet's committer has summed up all the files that it found, the old ones too. */
+  private void renewParquetSummary(Set<FileVersion> present, Set<FileVersion> old) {
+    boolean isParquet =
+        Sets.difference(present, old).stream().anyMatch(file -> file.name().endsWith(".parquet"));
+    if (isParquet && conf.get(ParquetOutputFormat.JOB_SUMMARY_LEVEL) != null) {
+      ParquetOutputCommitter.writeMetaDataFile(conf, output);
+    }
+  }
+
+  private void removeNew(Path directory) throws IOException {
+    HadoopStorage storage = new HadoopStorage(directory, conf);
+    List<FileVersion> added =
+        Sets.difference(list(directory), requireNonNull(noted.get(directory))).stream()
+            .sorted(Comparator.comparing(FileVersion::name).reversed())
+            .toList();
+    for (FileVersion entry : added) {
+      if (!entry.isFile()) {
+        storage.deleteIfEmpty(directory + "/" + entry.name());
+      } else if (entry.name().contains(jobId)) {
+        storage.delete(directory + "/" + entry.name());
+      }
+    }
+  }
+
+  private void putBack(Path path, Path aside) throws IOException {
+    FileSystem fs = path.getFileSystem(conf);
+    HadoopStorage.deleteTree(fs, path);
+    HadoopStorage.rename(fs, aside, path);
+  }
+
+  private Set<FileVersion> list(Path directory) throws IOException {
+    Set<FileVersion> entries = new HashSet<>();
+    Listings.tree(directory.getFileSystem(conf), directory, any -> true)
+        .forEach((name, entry) -> entries.add(Listings.version(entry).named(name)));
+    return entries;
+  }
+
+  private Path successMarker() {
+    return new Path(output, FileOutputCommitter.SUCCEEDED_FILE_NAME);
+  }
+
+  private static String parentOf(String name) {
+    return name.substring(0, Math.max(0, name.lastIndexOf('/')));
+  }
+}

@@ -1,0 +1,109 @@
+package org.apache.spark.sql.execution.bucketing.publish;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.io.IOException;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.spark.brigade.BucketLayout;
+import org.apache.spark.brigade.publish.Catalog;
+import org.apache.spark.brigade.publish.Partition;
+import org.apache.spark.brigade.publish.Workspace;
+import org.apache.spark.sql.catalyst.TableIdentifier;
+import org.apache.spark.sql.catalyst.catalog.CatalogTable;
+import org.apache.spark.sql.catalyst.catalog.CatalogTablePartition;
+import org.apache.spark.sql.execution.bucketing.catalog.CatalogEntries;
+import org.apache.spark.sql.execution.bucketing.catalog.Relabel;
+import org.apache.spark.sql.execution.bucketing.catalog.TableLayouts;
+
+/** One table in the session's catalog. */
+public final class MetastoreCatalog implements Catalog {
+  private final Destination destination;
+  private final Workspace workspace;
+  private final TableWriter.Manner manner;
+  private final Map<JsonNode, TableDefinition> withSecrets = new HashMap<>();
+
+  MetastoreCatalog(Destination destination, Workspace workspace, TableWriter.Manner manner) {
+    this.destination = destination;
+    this.workspace = workspace;
+    this.manner = manner;
+  }
+
+  /** Tells a table from any other that has had its name or its directory. */
+  static String identity(Optional<CatalogTable> table) {
+    return table
+        .map(
+            present ->
+                String.join(
+                    " ",
+                    present.identifier().quotedString().toLowerCase(Locale.ROOT),
+                    String.valueOf(present.createTime()),
+                    CatalogEntries.format(present),
+                    present.partitionColumnNames().mkString(",").toLowerCase(Locale.ROOT)))
+        .orElse("");
+  }
+
+  @Override
+  public MetastoreEntries read(Collection<Partition> partitions) {
+    Optional<CatalogTable> table = destination.findTable();
+    Destination current = destination.withColumnsOf(table);
+    return entries(current, table, table.map(t -> current.fetch(t, partitions)).orElse(Map.of()));
+  }
+
+  /** Fetches all partitions that have these values. */
+  public MetastoreEntries readMatching(Map<String, String> values) {
+    Optional<CatalogTable> table = destination.findTable();
+    Destination current = destination.withColumnsOf(table);
+    boolean fits =
+        table.isPresent() && current.partitionSchema().equals(destination.partitionSchema());
+    return entries(current, table, fits ? current.partitions(values) : Map.of());
+  }
+
+  /** The form of a table that a journal may hold. Its secrets stay with this object. */
+  public JsonNode define(CatalogTable table) {
+    TableDefinition definition = TableDefinition.of(table);
+    JsonNode stored =
+        definition.withoutSecrets(destination.session().sessionState().conf()).toJson();
+    withSecrets.put(stored, definition);
+    return stored;
+  }
+
+  /** Only between two calls to the catalog is there no table for a later write to go on with. */
+  @Override
+  public boolean exchangeTable(
+      String old, JsonNode definition, Collection<Optional<BucketLayout>> labels)
+      throws IOException {
+    TableIdentifier name = destination.identifier().orElse(null);
+    if (name == null) {
+      return false;
+    }
+    CatalogTable wanted =
+        withSecrets
+            .getOrDefault(definition, TableDefinition.of(definition))
+            .toTable(name, destination.root());
+    Optional<CatalogTable> present = destination.findTable();
+    if (present.isPresent() && !identity(present).equals(old)) {
+      return CatalogEntries.takesFilesOf(present.get(), wanted)
+          && destination.liesIn(present.get());
+    }
+    if (present.isPresent()) {
+      workspace.requireLock();
+      destination.dropKeepingRoot(present.get());
+    }
+    Optional<BucketLayout> layout = TableLayouts.published(wanted);
+    boolean alike = layout.isEmpty() || labels.stream().allMatch(layout::equals);
+    workspace.requireLock();
+    CatalogEntries.create(
+        destination.catalog(), alike ? wanted : Relabel.withhold(wanted, layout, Optional.empty()));
+    return true;
+  }
+
+  private MetastoreEntries entries(
+      Destination current,
+      Optional<CatalogTable> table,
+      Map<Partition, CatalogTablePartition> partitions) {
+    return new MetastoreEntries(current, workspace, manner, table, partitions);
+  }
+}

@@ -1,0 +1,150 @@
+package org.apache.spark.sql.execution.bucketing.publish;
+
+import com.google.common.util.concurrent.Uninterruptibles;
+import java.io.IOException;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.brigade.publish.Chores;
+import org.apache.spark.brigade.publish.Clock;
+import org.apache.spark.brigade.publish.Publisher;
+import org.apache.spark.brigade.publish.Workspace;
+import org.apache.spark.brigade.publish.Writers;
+import org.apache.spark.sql.catalyst.bucketing.BucketError;
+import org.apache.spark.sql.catalyst.catalog.CatalogTable;
+import org.apache.spark.sql.execution.bucketing.listing.SerDeFormats;
+import org.apache.spark.sql.execution.bucketing.storage.DriverClock;
+import org.apache.spark.sql.execution.bucketing.storage.HadoopStorage;
+import org.apache.spark.sql.execution.bucketing.storage.PendingUploads;
+import org.apache.spark.sql.execution.bucketing.storage.PublishErrors;
+import org.apache.spark.util.ThreadUtils;
+
+/** One statement's presence in a table: its workspace, its heartbeat and its way to publish. */
+public final class TableWriter implements AutoCloseable {
+  private static final Writers THIS_PROCESS = new Writers(UUID.randomUUID().toString());
+
+  private final Destination destination;
+  private final Manner manner;
+  private final HadoopStorage storage;
+  private final Workspace workspace;
+  private final MetastoreCatalog catalog;
+  private final Publisher publisher;
+  private final ScheduledExecutorService heart =
+      ThreadUtils.newDaemonSingleThreadScheduledExecutor("brigade-heartbeat");
+
+  /** Which of stock Spark's writes the result is to look like. */
+  public enum Manner {
+    /** Files follow the umask, and an existing partition's entry is left alone if it can be. */
+    NATIVE,
+    /** Files inherit their directory's permissions, and each written partition is altered. */
+    HIVE
+  }
+
+  /** A change to the catalog. It calls {@link #requireLock} right before it makes that. */
+  @FunctionalInterface
+  public interface Exclusive<T> {
+    T run(CatalogTable table, TableWriter writer) throws IOException;
+  }
+
+  private TableWriter(Destination destination, Manner manner) throws IOException {
+    this.destination = destination;
+    this.manner = manner;
+    this.storage =
+        new HadoopStorage(
+            destination.root(),
+            destination.hadoopConf(),
+            manner == Manner.HIVE
+                ? SerDeFormats.load().inheritance(destination.hadoopConf())
+                : Optional.empty());
+    Clock clock = new DriverClock(destination.session().sparkContext());
+    this.workspace = Workspace.open(storage, clock, THIS_PROCESS, storage.root());
+    this.catalog = new MetastoreCatalog(destination, workspace, manner);
+    this.publisher = new Publisher(workspace, catalog);
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored") // Closing ends the heartbeat, which never throws.
+  public static TableWriter open(Destination destination, Manner manner) throws IOException {
+    TableWriter writer = new TableWriter(destination, manner);
+    long period = Workspace.HEARTBEAT.toMillis();
+    writer.heart.scheduleWithFixedDelay(
+        () -> Chores.attempt(writer.workspace::beat), period, period, TimeUnit.MILLISECONDS);
+    return writer;
+  }
+
+  /** Runs an action on the table as it is once no write of ours is half done. */
+  public static <T> T exclusively(Destination destination, Exclusive<T> action) throws IOException {
+    try (TableWriter writer = open(destination, Manner.NATIVE)) {
+      writer.lock();
+      writer.requireSettled();
+      return PublishErrors.translate(
+          writer.storage.root(), () -> action.run(destination.table().orElseThrow(), writer));
+    }
+  }
+
+  /** The hidden directory for this statement's staged files. */
+  public Path folder() {
+    return new Path(workspace.folder());
+  }
+
+  public PendingUploads uploads() {
+    return storage.uploadsOf(folder());
+  }
+
+  public Manner manner() {
+    return manner;
+  }
+
+  public MetastoreCatalog catalog() {
+    return catalog;
+  }
+
+  /** See {@link Publisher#publish}. */
+  public void publish(Publisher.Request request) throws IOException {
+    translate(() -> publisher.publish(request));
+  }
+
+  /** See {@link Publisher#lock}. */
+  public void lock() throws IOException {
+    translate(publisher::lock);
+  }
+
+  /** See {@link Publisher#requireSettled}. */
+  public void requireSettled() throws IOException {
+    translate(publisher::requireSettled);
+  }
+
+  /** Throws if this driver has stalled for so long that another may have taken the lock. */
+  public void requireLock() {
+    try {
+      translate(workspace::requireLock);
+    } catch (IOException e) {
+      throw BucketError.unchecked(e);
+    }
+  }
+
+  /** For a statement that has had the metastore move the table's directory. */
+  public void followTo(Path movedRoot) throws IOException {
+    Path root = movedRoot.getFileSystem(destination.hadoopConf()).makeQualified(movedRoot);
+    if (!root.toString().equals(storage.root())) {
+      workspace.leave(root.toString());
+    }
+  }
+
+  @Override
+  public void close() {
+    heart.shutdown();
+    Uninterruptibles.awaitTerminationUninterruptibly(heart);
+    workspace.close();
+  }
+
+  private void translate(Chores.Chore body) throws IOException {
+    PublishErrors.translate(
+        storage.root(),
+        () -> {
+          body.run();
+          return true;
+        });
+  }
+}

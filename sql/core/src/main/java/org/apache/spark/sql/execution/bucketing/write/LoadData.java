@@ -1,0 +1,98 @@
+package org.apache.spark.sql.execution.bucketing.write;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.UUID;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.FileUtil;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.brigade.publish.Chores;
+import org.apache.spark.brigade.publish.Partition;
+import org.apache.spark.brigade.publish.Write;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.bucketing.Interop;
+import org.apache.spark.sql.catalyst.catalog.CatalogTable;
+import org.apache.spark.sql.execution.bucketing.publish.Destination;
+import org.apache.spark.sql.execution.bucketing.publish.MetastoreEntries;
+import org.apache.spark.sql.execution.bucketing.publish.TableWriter;
+import org.apache.spark.sql.execution.bucketing.storage.Listings;
+import org.apache.spark.sql.execution.bucketing.storage.Parallel;
+import org.apache.spark.sql.execution.command.LoadDataCommand;
+
+/**
+ * LOAD DATA into a bucketed table: a write of files that nobody has looked at, so their directory
+ * loses its label. They are copied, and go from their source only once they are in the table.
+ */
+public final class LoadData {
+  private static final String STAGED = "loaded";
+
+  private LoadData() {}
+
+  public static void run(
+      SparkSession session, CatalogTable table, LoadDataCommand command, Path source)
+      throws IOException {
+    Destination destination = Destination.of(session, table);
+    Partition partition =
+        destination.nameOf(
+            Interop.optional(command.partition()).map(destination::normalize).orElse(Map.of()));
+    FileSystem sourceFs = source.getFileSystem(destination.hadoopConf());
+    Map<Path, String> names = newNames(sourceFs, source);
+    try (TableWriter writer = TableWriter.open(destination, TableWriter.Manner.HIVE)) {
+      Path staged = new Path(writer.folder(), STAGED);
+      Parallel.forEach(
+          names.entrySet(),
+          file ->
+              FileUtil.copy(
+                  sourceFs,
+                  file.getKey(),
+                  destination.fileSystem(),
+                  new Path(staged + "/" + file.getValue()),
+                  false,
+                  destination.hadoopConf()));
+      Write.Change change =
+          new Write.Change(
+              partition,
+              command.isOverwrite() ? Write.Mode.OVERWRITE : Write.Mode.APPEND,
+              STAGED,
+              List.copyOf(names.values()),
+              Optional.empty(),
+              Optional.empty());
+      writer.publish(
+          () -> {
+            MetastoreEntries entries = writer.catalog().read(List.of(partition));
+            destination.requireSameTable(entries.catalogTable(), table);
+            return Optional.of(
+                new Write(
+                    entries, List.of(change), WritePlanner.hiveDisposal(table), Optional.empty()));
+          });
+    }
+    if (!command.isLocal()) {
+      Chores.attempt(() -> Parallel.forEach(names.keySet(), file -> sourceFs.delete(file, false)));
+    }
+  }
+
+  /** A journal needs names that no other write uses. The extension tells the compression. */
+  private static Map<Path, String> newNames(FileSystem fs, Path source) throws IOException {
+    List<FileStatus> found = new ArrayList<>();
+    for (FileStatus match : fs.globStatus(source)) {
+      found.addAll(
+          match.isFile()
+              ? List.of(match)
+              : Listings.tree(fs, match.getPath(), path -> !Listings.isHidden(path)).values());
+    }
+    Map<Path, String> names = new TreeMap<>();
+    for (FileStatus file : found) {
+      if (file.isFile() && !Listings.isHidden(file.getPath())) {
+        names.put(
+            file.getPath(),
+            file.getPath().getName().replaceFirst("\\.|$", "-" + UUID.randomUUID() + "$0"));
+      }
+    }
+    return names;
+  }
+}

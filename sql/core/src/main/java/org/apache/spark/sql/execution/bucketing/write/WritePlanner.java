@@ -1,0 +1,150 @@
+package org.apache.spark.sql.execution.bucketing.write;
+
+import com.google.common.collect.Sets;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.spark.brigade.BucketLayout;
+import org.apache.spark.brigade.publish.FileVersion;
+import org.apache.spark.brigade.publish.Partition;
+import org.apache.spark.brigade.publish.Write;
+import org.apache.spark.sql.catalyst.catalog.CatalogTable;
+import org.apache.spark.sql.catalyst.catalog.CatalogTablePartition;
+import org.apache.spark.sql.execution.bucketing.catalog.CatalogEntries;
+import org.apache.spark.sql.execution.bucketing.catalog.TableLayouts;
+import org.apache.spark.sql.execution.bucketing.publish.Destination;
+import org.apache.spark.sql.execution.bucketing.publish.MetastoreEntries;
+import org.apache.spark.sql.execution.bucketing.publish.PartitionEntries;
+import org.apache.spark.sql.execution.bucketing.publish.TableWriter;
+import org.apache.spark.sql.execution.bucketing.shim.CatalogShim;
+import org.apache.spark.sql.execution.bucketing.write.WriteIntent.Mode;
+import org.apache.spark.sql.execution.streaming.sinks.FileStreamSink;
+
+/** Says, under the table's lock, what an insert does to the table as it is by then. */
+final class WritePlanner {
+  /** A stream's log names the files that readers are to take, so it goes with the last of them. */
+  static final Write.Change STREAM_LOG =
+      Write.Change.without(
+          new Partition(FileStreamSink.metadataDir()), Write.Mode.CLEAR, Optional.empty());
+
+  private final WriteIntent intent;
+  private final StagedFiles staged;
+  private final Destination destination;
+  private final TableWriter writer;
+
+  WritePlanner(WriteIntent intent, StagedFiles staged, TableWriter writer) {
+    this.intent = intent;
+    this.staged = staged;
+    this.destination = intent.destination();
+    this.writer = writer;
+  }
+
+  Write plan() throws IOException {
+    List<Write.Change> changes = new ArrayList<>();
+    staged.partitions().forEach(partition -> changes.add(change(partition)));
+    return intent.mode().replacesTable() ? replacement(changes) : insert(changes);
+  }
+
+  private Write insert(List<Write.Change> changes) throws IOException {
+    MetastoreEntries entries = fetch();
+    if (intent.table().isPresent()) {
+      destination.requireSameTable(entries.catalogTable(), intent.table().get());
+    }
+    if (InvalidLabels.remove(intent, entries, staged.partitions(), writer)) {
+      entries = fetch();
+    }
+    Partition prefix = destination.nameOf(intent.named());
+    boolean clears = intent.mode() == Mode.OVERWRITE_MATCHING && intent.dynamicColumns() > 0;
+    if (clears) {
+      for (Partition other : Sets.difference(entries.partitions().keySet(), staged.partitions())) {
+        changes.add(
+            new Write.Change(other, Write.Mode.DROP, "", List.of(), Optional.empty(), read(other)));
+      }
+      changes.add(Write.Change.without(prefix, Write.Mode.CLEAR, Optional.empty()));
+    }
+    boolean overwrites = intent.mode() != Mode.APPEND && intent.mode() != Mode.REWRITE;
+    if (overwrites && prefix.equals(Partition.ROOT) && (clears || !destination.isPartitioned())) {
+      changes.add(STREAM_LOG);
+    }
+    return new Write(entries, changes, disposal(), Optional.empty());
+  }
+
+  private Write replacement(List<Write.Change> changes) throws IOException {
+    MetastoreEntries entries = writer.catalog().read(List.of());
+    boolean trashes = entries.catalogTable().filter(CatalogEntries::ownsFiles).isPresent();
+    if (intent.mode() == Mode.REPLACE_TABLE_AND_WRITTEN) {
+      changes.addAll(takenOver(entries.catalogTable()));
+    } else {
+      changes.add(Write.Change.without(Partition.ROOT, Write.Mode.CLEAR, Optional.empty()));
+      changes.add(STREAM_LOG);
+    }
+    return new Write(
+        entries,
+        changes,
+        trashes ? Write.Disposal.TRASH : Write.Disposal.DELETE,
+        Optional.of(writer.catalog().define(intent.table().orElseThrow())));
+  }
+
+  /** What Hive's own overwrite does with the old files. */
+  static Write.Disposal hiveDisposal(CatalogTable table) {
+    return CatalogShim.property(table, "auto.purge").filter(Boolean::parseBoolean).isPresent()
+        ? Write.Disposal.DELETE
+        : Write.Disposal.TRASH;
+  }
+
+  private Write.Disposal disposal() {
+    if (intent.mode() == Mode.REWRITE) {
+      return Write.Disposal.TRASH;
+    }
+    return writer.manner() == TableWriter.Manner.HIVE
+        ? hiveDisposal(intent.table().orElseThrow())
+        : Write.Disposal.DELETE;
+  }
+
+  private MetastoreEntries fetch() {
+    return intent.mode() == Mode.OVERWRITE_MATCHING && intent.dynamicColumns() > 0
+        ? writer.catalog().readMatching(intent.named())
+        : writer.catalog().read(staged.partitions());
+  }
+
+  private Write.Change change(Partition partition) {
+    Write.Mode mode =
+        switch (intent.mode()) {
+          case APPEND -> Write.Mode.APPEND;
+          case REWRITE -> Write.Mode.REWRITE;
+          default -> Write.Mode.OVERWRITE;
+        };
+    return new Write.Change(
+        partition,
+        mode,
+        staged.folderOf(partition),
+        staged.namesIn(partition),
+        staged.layoutOf(partition),
+        read(partition));
+  }
+
+  private Optional<Set<FileVersion>> read(Partition partition) {
+    return intent.read().map(files -> files.getOrDefault(partition, Set.of()));
+  }
+
+  /** Changes that only enter the directories without new rows as the new table's partitions. */
+  private List<Write.Change> takenOver(Optional<CatalogTable> old) throws IOException {
+    Map<Partition, CatalogTablePartition> known =
+        old.isPresent() && destination.liesIn(old.get())
+            ? Destination.of(destination.session(), old.get()).partitions(Map.of())
+            : Map.of();
+    List<Write.Change> changes = new ArrayList<>();
+    for (Partition name :
+        Sets.difference(destination.walk(destination.root()).keySet(), staged.partitions())) {
+      Optional<BucketLayout> label =
+          known.containsKey(name)
+              ? TableLayouts.orNone(() -> PartitionEntries.label(old.orElseThrow(), name, known))
+              : Optional.empty();
+      changes.add(Write.Change.without(name, Write.Mode.APPEND, label));
+    }
+    return changes;
+  }
+}

@@ -1,0 +1,27 @@
+package org.apache.spark.sql.hive.bucketing;
+
+import java.io.IOException;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.hive.metastore.MetaStorePreEventListener;
+import org.apache.hadoop.hive.metastore.api.MetaException;
+import org.apache.hadoop.hive.metastore.events.PreEventContext;
+
+/** Shows the metastore's changes to {@link Hooks}, under the path {@code /metastore}. */
+public class HookedMetastore extends MetaStorePreEventListener {
+  public HookedMetastore(Configuration conf) {
+    super(conf);
+  }
+
+  @Override
+  public void onEvent(PreEventContext event) throws MetaException {
+    String call = event.getEventType().name();
+    if (!call.startsWith("READ")) {
+      try {
+        Hooks.before.at(call, new Path("/metastore"));
+      } catch (IOException e) {
+        throw new MetaException(e.getMessage());
+      }
+    }
+  }
+}
