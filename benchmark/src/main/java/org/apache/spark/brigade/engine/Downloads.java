@@ -3,13 +3,20 @@ package org.apache.spark.brigade.engine;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
+import java.nio.file.FileSystem;
+import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Stream;
 
-/** Installs the engines that Maven cannot supply, once, in the repository's {@code work/}. */
+/**
+ * Installs the engines that are not on a class path of ours, once, in the repository's {@code
+ * work/}.
+ */
 public final class Downloads {
   private static final String TRINO_VERSION = "434";
+  private static final String LATER_TRINO_VERSION = "476";
 
   private final Path root;
 
@@ -26,7 +33,7 @@ public final class Downloads {
   }
 
   /** Trino 434 runs on Java 17, as Spark and Hive do. */
-  public Path trino() throws IOException {
+  public TrinoRelease trino() throws IOException {
     // The package suits any platform, but the solver wants a JDK for it, which some platforms lack.
     Path prefix =
         install(
@@ -42,7 +49,51 @@ public final class Downloads {
                     "--channel=conda-forge",
                     "--prefix=" + home,
                     "trino-server=" + TRINO_VERSION));
-    return prefix.resolve("opt/trino-server");
+    return new TrinoRelease(
+        prefix.resolve("opt/trino-server"), Jvm.OWN_HOME, List.of("hive.metastore-timeout=2m"));
+  }
+
+  /**
+   * Trino 476 needs Java 24 or later. Its Hive plug-in is published without Hadoop, so it has only
+   * Trino's own local file system, whose locations begin with {@code local:///}.
+   */
+  public TrinoRelease laterTrino() throws IOException {
+    Path javaHome = Jdks.atLeast(24, "TRINO_JAVA_HOME");
+    return new TrinoRelease(
+        install("trino-" + LATER_TRINO_VERSION, this::unpackLaterTrino),
+        javaHome,
+        List.of(
+            "fs.native-local.enabled=true",
+            "hive.metastore.thrift.client.read-timeout=2m",
+            "local.location=/"));
+  }
+
+  private void unpackLaterTrino(Path home) throws IOException {
+    Path server = fetchLaterTrino("trino-server-core", "tar.gz", home);
+    run("tar", "-xzf", server.toString(), "-C", home.toString(), "--strip-components=1");
+    Files.delete(server);
+
+    Path plugin = fetchLaterTrino("trino-hive", "zip", home);
+    Path hive = Files.createDirectories(home.resolve("plugin/hive"));
+    try (FileSystem zip = FileSystems.newFileSystem(plugin);
+        Stream<Path> jars = Files.list(zip.getPath("trino-hive-" + LATER_TRINO_VERSION))) {
+      for (Path jar : jars.toList()) {
+        Files.copy(jar, hive.resolve(jar.getFileName().toString()));
+      }
+    }
+    Files.delete(plugin);
+  }
+
+  /** Has Maven copy an archive into the folder, so that its mirrors and its cache are used. */
+  private Path fetchLaterTrino(String artifact, String type, Path folder) throws IOException {
+    run(
+        script("mvn"),
+        "--quiet",
+        "--non-recursive",
+        "dependency:copy",
+        "-Dartifact=io.trino:%s:%s:%s".formatted(artifact, LATER_TRINO_VERSION, type),
+        "-DoutputDirectory=" + folder);
+    return folder.resolve("%s-%s.%s".formatted(artifact, LATER_TRINO_VERSION, type));
   }
 
   private Path install(String name, Installer installer) throws IOException {

@@ -7,6 +7,9 @@ import java.util.List;
 
 /** How a child JVM is sized and tuned. The heap is written as for {@code -Xmx}. */
 public record Jvm(String heap, List<String> flags) {
+  /** The JDK that this JVM runs on. */
+  static final Path OWN_HOME = Path.of(System.getProperty("java.home"));
+
   /** Leaves out the optimising compiler, which costs more than it gains on a few rows. */
   public static Jvm quickStart(String heap) {
     return new Jvm(heap, List.of("-XX:TieredStopAtLevel=1"));
@@ -36,8 +39,12 @@ public record Jvm(String heap, List<String> flags) {
 
   /** The command that starts this JVM with further arguments. */
   public List<String> command(List<String> arguments) {
+    return command(OWN_HOME, arguments);
+  }
+
+  List<String> command(Path javaHome, List<String> arguments) {
     List<String> command = new ArrayList<>();
-    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+    command.add(javaHome.resolve("bin/java").toString());
     command.add("-Xmx" + heap);
     command.addAll(options());
     command.addAll(arguments);

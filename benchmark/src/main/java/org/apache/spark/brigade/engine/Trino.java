@@ -19,8 +19,9 @@ public final class Trino implements Engine {
   private final TrinoCluster cluster;
   private final Connection connection;
 
-  public Trino(Path home, Path folder, Jvm jvm, int nodes, Metastore metastore) throws IOException {
-    cluster = new TrinoCluster(home, folder, jvm, nodes, metastore);
+  public Trino(TrinoRelease release, Path folder, Jvm jvm, int nodes, Metastore metastore)
+      throws IOException {
+    cluster = new TrinoCluster(release, folder, jvm, nodes, metastore);
     try {
       connection = DriverManager.getConnection(cluster.jdbcUrl(), "brigade", null);
     } catch (SQLException e) {

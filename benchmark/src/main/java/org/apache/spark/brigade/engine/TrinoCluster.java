@@ -11,17 +11,18 @@ final class TrinoCluster implements AutoCloseable {
   private final List<ChildProcess> nodes = new ArrayList<>();
   private final int coordinatorPort;
 
-  TrinoCluster(Path home, Path folder, Jvm jvm, int size, Metastore metastore) throws IOException {
+  TrinoCluster(TrinoRelease release, Path folder, Jvm jvm, int size, Metastore metastore)
+      throws IOException {
     // Loading every plug-in would take most of the start-up time.
     Path plugins = Files.createDirectories(folder.resolve("plugin"));
-    Files.createSymbolicLink(plugins.resolve("hive"), home.resolve("plugin/hive"));
+    Files.createSymbolicLink(plugins.resolve("hive"), release.home().resolve("plugin/hive"));
     coordinatorPort = Loopback.freePort();
     for (int index = 0; index < size; index++) {
       Path node = folder.resolve("node" + index);
       Path catalogs = Files.createDirectories(node.resolve("etc/catalog"));
       Files.writeString(node.resolve("etc/config.properties"), nodeSettings(index, size, plugins));
-      Files.writeString(catalogs.resolve("hive.properties"), catalogSettings(metastore));
-      nodes.add(launch(home, node, jvm));
+      Files.writeString(catalogs.resolve("hive.properties"), catalogSettings(release, metastore));
+      nodes.add(launch(release, node, jvm));
     }
   }
 
@@ -45,26 +46,26 @@ final class TrinoCluster implements AutoCloseable {
         "query-manager.required-workers=" + size);
   }
 
-  private static String catalogSettings(Metastore metastore) {
+  private static String catalogSettings(TrinoRelease release, Metastore metastore) {
     return String.join(
         "\n",
         "connector.name=hive",
         "hive.metastore.uri=" + metastore.uri(),
-        "hive.metastore-timeout=2m",
         "hive.non-managed-table-writes-enabled=true",
-        "hive.security=allow-all");
+        "hive.security=allow-all",
+        String.join("\n", release.catalogSettings()));
   }
 
-  private static ChildProcess launch(Path home, Path node, Jvm jvm) throws IOException {
+  private static ChildProcess launch(TrinoRelease release, Path node, Jvm jvm) throws IOException {
     List<String> arguments =
         List.of(
             "-XX:+UseG1GC",
             "-Djdk.attach.allowAttachSelf=true",
             "-Dconfig=etc/config.properties",
             "-cp",
-            home.resolve("lib/*").toString(),
+            release.home().resolve("lib/*").toString(),
             "io.trino.server.TrinoServer");
-    ProcessBuilder builder = new ProcessBuilder(jvm.command(arguments));
+    ProcessBuilder builder = new ProcessBuilder(jvm.command(release.javaHome(), arguments));
     // The Hive connector's AWS client would otherwise look for an instance metadata service.
     builder.environment().put("AWS_EC2_METADATA_DISABLED", "true");
     ChildProcess process = ChildProcess.server(builder, node);
