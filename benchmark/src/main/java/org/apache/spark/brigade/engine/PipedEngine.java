@@ -4,6 +4,8 @@ import java.io.IOException;
 import java.io.ObjectInputStream;
 import java.io.ObjectOutputStream;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.IntStream;
 
 /** An engine in a child process, with a class path of its own, whose main runs {@link Worker}. */
 public final class PipedEngine implements Engine {
@@ -23,15 +25,32 @@ public final class PipedEngine implements Engine {
   }
 
   @Override
-  public synchronized Result run(String sql) {
-    Object reply;
+  public Result run(String sql) {
+    return resultOf(sql, ask(sql));
+  }
+
+  /**
+   * Runs the statements in one session, on several threads at once, and throws at the end if any
+   * failed. The metrics of statements that overlap are mixed.
+   */
+  public List<Result> runSideBySide(List<String> batch, int threads) {
+    List<?> answers = (List<?>) ask(new Worker.Batch(List.copyOf(batch), threads));
+    return IntStream.range(0, batch.size())
+        .mapToObj(index -> resultOf(batch.get(index), answers.get(index)))
+        .toList();
+  }
+
+  private synchronized Object ask(Object request) {
     try {
-      statements.writeObject(sql);
+      statements.writeObject(request);
       statements.flush();
-      reply = replies.readObject();
+      return replies.readObject();
     } catch (IOException | ClassNotFoundException e) {
       throw new IllegalStateException("The engine died; see " + process.log(), e);
     }
+  }
+
+  private Result resultOf(String sql, Object reply) {
     if (reply instanceof Result result) {
       return result;
     }

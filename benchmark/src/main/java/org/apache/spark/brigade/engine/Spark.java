@@ -22,7 +22,7 @@ public final class Spark {
   private Spark() {}
 
   /** Without a metastore among the settings, Spark embeds one in the folder. */
-  public static Engine start(Path home, Path folder, Jvm jvm, Map<String, String> settings)
+  public static PipedEngine start(Path home, Path folder, Jvm jvm, Map<String, String> settings)
       throws IOException {
     Files.createDirectories(folder);
     try (InputStream logSettings = Spark.class.getResourceAsStream(LOG_SETTINGS)) {
