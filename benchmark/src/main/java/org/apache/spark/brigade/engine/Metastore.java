@@ -4,6 +4,7 @@ import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
@@ -16,19 +17,25 @@ public final class Metastore implements AutoCloseable {
   private final int port;
   private final Path warehouse;
 
-  /** The main class is given the port, and finds its settings among the system properties. */
-  public Metastore(String classPath, String mainClass, Path folder) throws IOException {
+  /**
+   * The main class is given the port and any further arguments, and finds its settings among the
+   * system properties.
+   */
+  public Metastore(String classPath, String mainClass, Path folder, String... further)
+      throws IOException {
     port = Loopback.freePort();
     warehouse = Files.createDirectories(folder.resolve("warehouse"));
     List<String> arguments =
-        List.of(
-            "-Ddatanucleus.schema.autoCreateAll=true",
-            "-Dhive.metastore.schema.verification=false",
-            "-Dhive.metastore.warehouse.dir=file:" + warehouse,
-            "-cp",
-            classPath,
-            mainClass,
-            Integer.toString(port));
+        new ArrayList<>(
+            List.of(
+                "-Ddatanucleus.schema.autoCreateAll=true",
+                "-Dhive.metastore.schema.verification=false",
+                "-Dhive.metastore.warehouse.dir=file:" + warehouse,
+                "-cp",
+                classPath,
+                mainClass,
+                Integer.toString(port)));
+    arguments.addAll(List.of(further));
     process =
         ChildProcess.server(new ProcessBuilder(Jvm.quickStart("1g").command(arguments)), folder);
     process.awaitLog(READY);

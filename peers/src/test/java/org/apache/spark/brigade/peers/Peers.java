@@ -12,8 +12,10 @@ import org.apache.spark.brigade.engine.Engine;
 import org.apache.spark.brigade.engine.Folders;
 import org.apache.spark.brigade.engine.Jvm;
 import org.apache.spark.brigade.engine.Metastore;
+import org.apache.spark.brigade.engine.PipedEngine;
 import org.apache.spark.brigade.engine.Spark;
 import org.apache.spark.brigade.engine.Trino;
+import org.apache.spark.brigade.engine.TrinoRelease;
 
 /**
  * The engines that all tests share, around one Hive 4.1 metastore. Each starts when a test first
@@ -67,20 +69,37 @@ final class Peers {
     return hive;
   }
 
-  /** Two nodes, because a single one joins misplaced rows as if nothing were wrong. */
+  /** Trino 434. */
   static Engine trino() throws IOException {
     if (trino == null) {
-      trino =
-          new Trino(DOWNLOADS.trino(), emptyFolder("trino"), Jvm.quickStart("1g"), 2, metastore());
-      trino.run("SET SESSION join_distribution_type = 'PARTITIONED'");
+      trino = startTrino(DOWNLOADS.trino(), "trino", metastore());
     }
     return trino;
   }
 
-  /** Starts a Spark for small tables, which it never broadcasts. */
-  static Engine startSpark(Path home, String name, Map<String, String> metastoreSettings)
+  /** Starts a {@link LocalSchemeRelay} to the shared metastore, which the caller must close. */
+  static Metastore startRelay() throws IOException {
+    return new Metastore(
+        Hive.CLASS_PATH, LocalSchemeRelay.class.getName(), emptyFolder("relay"), metastore().uri());
+  }
+
+  /** Starts a Trino 476, which the caller must close. */
+  static Engine startTrino476(Metastore relay) throws IOException {
+    return startTrino(DOWNLOADS.laterTrino(), "trino-476", relay);
+  }
+
+  /** Two nodes, because a single one joins misplaced rows as if nothing were wrong. */
+  private static Engine startTrino(TrinoRelease release, String name, Metastore catalog)
       throws IOException {
-    Map<String, String> settings = new HashMap<>(metastoreSettings);
+    Engine cluster = new Trino(release, emptyFolder(name), Jvm.quickStart("1g"), 2, catalog);
+    cluster.run("SET SESSION join_distribution_type = 'PARTITIONED'");
+    return cluster;
+  }
+
+  /** Starts a Spark for small tables, which it never broadcasts. */
+  static PipedEngine startSpark(Path home, String name, Map<String, String> ownSettings)
+      throws IOException {
+    Map<String, String> settings = new HashMap<>(ownSettings);
     settings.put("spark.master", "local[2]");
     settings.put("spark.sql.autoBroadcastJoinThreshold", "-1");
     settings.put("spark.sql.shuffle.partitions", "3");
