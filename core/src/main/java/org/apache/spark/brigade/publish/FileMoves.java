@@ -38,14 +38,14 @@ record FileMoves(
   }
 
   /** Afterwards every new file is in its directory, and none is staged any more. */
-  void moveIn() throws IOException {
+  void moveIn(Write.Permissions permissions) throws IOException {
     Storage storage = workspace.storage();
     Map<String, String> moves = new ConcurrentSkipListMap<>();
     fenced(
         steps.stream().filter(s -> s.entry() != Step.Entry.NONE && s.entry() != Step.Entry.DROP),
         step -> {
           if (presentIn(step).isEmpty()) {
-            storage.makeDirectory(directory(step));
+            storage.makeDirectory(directory(step), permissions);
           }
           for (String name : waiting(step)) {
             moves.put(Locations.child(staged(step), name), Locations.child(directory(step), name));

@@ -68,7 +68,8 @@ final class FormatOneJournal {
               NO_LABEL,
               step.label));
     }
-    return new Journal(1, "", Write.Disposal.DELETE, stored.replacement, steps);
+    return new Journal(
+        1, "", Write.Disposal.DELETE, Write.Permissions.UMASK, stored.replacement, steps);
   }
 
   /** Fills in what the journal lacks from the table as it is now. */
@@ -128,7 +129,9 @@ final class FormatOneJournal {
     }
     JsonNode newTable = replaces ? old.newTable().path("definition") : NullNode.getInstance();
     return new Bound(
-        new Journal(Journal.FORMAT, entries.table(), old.disposal(), newTable, steps), undoable);
+        new Journal(
+            Journal.FORMAT, entries.table(), old.disposal(), old.permissions(), newTable, steps),
+        undoable);
   }
 
   private static Step locate(Step step, Optional<String> directory, String root) {

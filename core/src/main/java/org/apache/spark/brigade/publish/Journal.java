@@ -19,7 +19,12 @@ import java.util.Set;
  * @param table the {@link Catalog.Entries#table} that it was planned for
  */
 record Journal(
-    int format, String table, Write.Disposal disposal, JsonNode newTable, List<Step> steps) {
+    int format,
+    String table,
+    Write.Disposal disposal,
+    Write.Permissions permissions,
+    JsonNode newTable,
+    List<Step> steps) {
   static final int FORMAT = 2;
   static final ObjectMapper JSON =
       new ObjectMapper().enable(DeserializationFeature.FAIL_ON_MISSING_CREATOR_PROPERTIES);

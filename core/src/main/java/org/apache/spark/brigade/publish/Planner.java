@@ -43,7 +43,13 @@ final class Planner {
     }
     JsonNode newTable = write.newTable().orElse(NullNode.getInstance());
     return new Plan(
-        new Journal(Journal.FORMAT, write.entries().table(), write.disposal(), newTable, steps),
+        new Journal(
+            Journal.FORMAT,
+            write.entries().table(),
+            write.disposal(),
+            write.permissions(),
+            newTable,
+            steps),
         write.entries(),
         present);
   }

@@ -100,7 +100,8 @@ public final class Publisher {
             storage.prepare(
                 Locations.child(workspace.folder(), step.staged()),
                 step.added(),
-                step.directory(root)));
+                step.directory(root),
+                journal.permissions()));
     workspace.confirmLock();
     return Optional.of(plan);
   }

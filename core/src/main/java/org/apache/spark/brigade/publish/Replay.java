@@ -160,12 +160,12 @@ final class Replay {
   private void bringIn(Catalog.Entries entries, FileMoves files) throws IOException {
     if (journal.replacesTable()) {
       change(Labels.REQUIRED, entries::withdrawTable);
-      files.moveIn();
+      files.moveIn(journal.permissions());
       return;
     }
     Map<Partition, Optional<BucketLayout>> labels = labels(entries, files);
     change(Labels.REQUIRED, () -> entries.withdraw(labels));
-    files.moveIn();
+    files.moveIn(journal.permissions());
     // An entry would show other engines the files that are about to go, under the new ones' label.
     Predicate<Step> hasNoOldFiles = step -> FileVersion.filesOf(step.retired()).isEmpty();
     add(entries, files.steps().stream().filter(hasNoOldFiles).toList(), labels);

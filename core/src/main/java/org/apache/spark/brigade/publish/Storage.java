@@ -44,7 +44,7 @@ public interface Storage {
   /** Creates an empty file, or creates it again, with the file system's present time. */
   void touch(String file) throws IOException;
 
-  void makeDirectory(String directory) throws IOException;
+  void makeDirectory(String directory, Write.Permissions permissions) throws IOException;
 
   /** Why this user could not add files to a directory, or remove these entries from it. */
   Optional<String> whyReadOnly(String directory, Set<FileVersion> removed) throws IOException;
@@ -53,7 +53,8 @@ public interface Storage {
    * Gives staged files the permissions that they are to have in a directory, and lets all who write
    * to the table move them there.
    */
-  void prepare(String staged, List<String> names, String directory) throws IOException;
+  void prepare(String staged, List<String> names, String directory, Write.Permissions permissions)
+      throws IOException;
 
   /**
    * Moves a staged file, and fails if that is gone. If it is cut off, both files may exist, and the

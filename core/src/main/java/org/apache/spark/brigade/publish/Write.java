@@ -14,12 +14,22 @@ import org.apache.spark.brigade.BucketLayout;
  *     Catalog#exchangeTable}. The changes are then to the new table's partitions
  */
 public record Write(
-    Catalog.Entries entries, List<Change> changes, Disposal disposal, Optional<JsonNode> newTable) {
+    Catalog.Entries entries,
+    List<Change> changes,
+    Disposal disposal,
+    Permissions permissions,
+    Optional<JsonNode> newTable) {
 
   /** What becomes of replaced files. */
   public enum Disposal {
     DELETE,
     TRASH
+  }
+
+  /** Where new files and directories get their permissions from. */
+  public enum Permissions {
+    UMASK,
+    PARENT
   }
 
   /** What becomes of the files that are in a directory. */

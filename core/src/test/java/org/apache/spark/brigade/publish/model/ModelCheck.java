@@ -23,7 +23,9 @@ public final class ModelCheck {
 
   /** For a copy of these classes in another class loader. */
   public static Optional<String> firstViolation(long schedules) {
-    return new ModelCheck().random(1, schedules);
+    ModelCheck check = new ModelCheck();
+    // A few random schedules find most faults soonest.
+    return check.random(1, 1000).or(check::everyStep).or(() -> check.random(1001, schedules));
   }
 
   Map<String, Long> counts() {

@@ -11,6 +11,7 @@ import java.util.Optional;
 import java.util.Set;
 import org.apache.spark.brigade.publish.FileVersion;
 import org.apache.spark.brigade.publish.Storage;
+import org.apache.spark.brigade.publish.Write;
 
 /** The files of a {@link World}, as one process reaches them. */
 record ModelStorage(Actor actor, World world) implements Storage {
@@ -122,7 +123,7 @@ record ModelStorage(Actor actor, World world) implements Storage {
   }
 
   @Override
-  public void makeDirectory(String directory) throws IOException {
+  public void makeDirectory(String directory, Write.Permissions permissions) throws IOException {
     actor.change("mkdir", directory, () -> world.directories.add(directory));
   }
 
@@ -132,7 +133,8 @@ record ModelStorage(Actor actor, World world) implements Storage {
   }
 
   @Override
-  public void prepare(String staged, List<String> names, String directory) {}
+  public void prepare(
+      String staged, List<String> names, String directory, Write.Permissions permissions) {}
 
   @Override
   public void move(String staged, String target) throws IOException {

@@ -14,11 +14,13 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import javax.tools.ToolProvider;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** The model check finds the faults that are planted in a copy of the source of publishing. */
+@Tag("slow")
 class PlantedFaultsTest {
   private static final String PACKAGE = "org.apache.spark.brigade.publish";
   private static final Path SOURCES = Path.of("src/main/java", PACKAGE.split("\\."));
@@ -37,8 +39,8 @@ class PlantedFaultsTest {
         new Plant(
             "files move under the old label",
             "Replay",
-            "change(Labels.REQUIRED, () -> entries.withdraw(labels)); files.moveIn();",
-            "files.moveIn();"),
+            "change(Labels.REQUIRED, () -> entries.withdraw(labels)); files.moveIn(journal.permissions());",
+            "files.moveIn(journal.permissions());"),
         new Plant(
             "old files go before the new ones are in",
             "Replay",
@@ -70,10 +72,10 @@ class PlantedFaultsTest {
             "workspace.requireLock(); } /** Why",
             "} /** Why"),
         new Plant(
-            "a rewrite ignores that its files have gone",
+            "an overwrite drops files that it did not read",
             "Planner",
-            "rewrites ? !files.containsAll(read)",
-            "rewrites ? false"),
+            ": !files.equals(read)",
+            ": false"),
         new Plant("two writers hold the lock", "TableLock", "if (!free) {", "if (false) {"),
         new Plant(
             "a lease never lapses",

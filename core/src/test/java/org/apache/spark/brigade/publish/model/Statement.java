@@ -154,7 +154,8 @@ final class Statement {
         kind == Kind.REPLACE_TABLE
             ? Optional.of(new ObjectMapper().createObjectNode().put("name", "table" + id))
             : Optional.empty();
-    return new Write(catalog.read(fetched), changes, Write.Disposal.DELETE, newTable);
+    return new Write(
+        catalog.read(fetched), changes, Write.Disposal.DELETE, Write.Permissions.UMASK, newTable);
   }
 
   @Override

@@ -30,6 +30,7 @@ import org.apache.spark.sql.catalyst.catalog.CatalogTablePartition;
 import org.apache.spark.sql.execution.bucketing.catalog.TableLayouts;
 import org.apache.spark.sql.execution.bucketing.publish.Destination;
 import org.apache.spark.sql.execution.bucketing.storage.Listings;
+import org.apache.spark.sql.execution.command.DDLUtils;
 
 /**
  * Injects faults into real statements. Each trial fails one of a statement's calls to the file
@@ -249,11 +250,9 @@ final class FaultRun {
         .saveAsTable(table);
   }
 
-  /** Hive's writer replaces only the partitions that get rows. */
+  /** An overwrite of a Hive table replaces only the partitions that get rows. */
   private List<Long> result(Verb verb, List<Long> added) {
-    boolean byPartition =
-        partitioned
-            && db.table(table).storage().serde().exists(name -> name.contains("LazySimple"));
+    boolean byPartition = partitioned && DDLUtils.isHiveTable(db.table(table));
     Set<Long> written = added.stream().map(key -> key % 3).collect(toSet());
     Stream<Long> kept =
         keys.stream()

@@ -15,11 +15,13 @@ import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.permission.FsPermission;
 import org.apache.hadoop.hdfs.DistributedFileSystem;
 import org.apache.hadoop.hdfs.MiniDFSCluster;
+import org.apache.hadoop.security.UserGroupInformation;
 import org.apache.hadoop.util.Progressable;
 import org.apache.spark.sql.SparkSession;
 
 /** A real HDFS on loopback, with permissions and ACLs, that lasts as long as this JVM. */
 final class Hdfs {
+  private static final String GROUP = "analysts";
   private static MiniDFSCluster cluster;
 
   private Hdfs() {}
@@ -32,6 +34,7 @@ final class Hdfs {
             conf.set("dfs.datanode.hostname", "127.0.0.1");
             conf.setBoolean("dfs.namenode.acls.enabled", true);
             cluster = new MiniDFSCluster.Builder(conf, Sessions.scratch().toFile()).build();
+            cluster.getFileSystem().setOwner(new Path("/"), null, GROUP);
           }
           return cluster.getFileSystem();
         });
@@ -56,6 +59,7 @@ final class Hdfs {
 
   /** A session whose driver and tasks reach HDFS as this user. */
   static SparkSession session(Warehouse warehouse, String user, String umask) {
+    UserGroupInformation.createUserForTesting(user, new String[] {GROUP});
     SparkSession session = warehouse.cloneSession();
     session.conf().set("fs.hdfs.impl", OfUser.class.getName());
     session.conf().set("fs.hdfs.impl.disable.cache", true);

@@ -63,7 +63,10 @@ class UnbucketedOverwriteTest {
   }
 
   private static List<String> shape(java.nio.file.Path root) throws IOException {
-    return tree(root).stream().map(name -> name.replaceAll("[-0-9a-f]{37}", "")).toList();
+    return tree(root).stream()
+        .map(name -> name.replaceAll("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}", ""))
+        .sorted()
+        .toList();
   }
 
   @ParameterizedTest

@@ -28,6 +28,7 @@ import org.apache.spark.sql.execution.bucketing.catalog.PartitionNames;
 import org.apache.spark.sql.execution.bucketing.storage.Listings;
 import org.apache.spark.sql.execution.bucketing.storage.Parallel;
 import org.apache.spark.sql.execution.bucketing.storage.PublishErrors;
+import org.apache.spark.sql.execution.command.CommandUtils;
 import org.apache.spark.sql.execution.datasources.PartitioningUtils;
 import org.apache.spark.sql.types.StructType;
 import scala.Option;
@@ -104,6 +105,17 @@ public record Destination(
       }
       throw e;
     }
+  }
+
+  /**
+   * Renews the session's caches and the statistics. A statement that has had its effect must not
+   * fail on that.
+   */
+  public void refresh() {
+    TableIdentifier name = identifier.orElseThrow();
+    Chores.attempt(() -> catalog().refreshTable(name));
+    Chores.attempt(() -> session.catalog().refreshTable(name.quotedString()));
+    Chores.attempt(() -> CommandUtils.updateTableStats(session, table().orElseThrow()));
   }
 
   /** Throws unless files that were written for a table fit the one that the catalog has now. */

@@ -2,7 +2,6 @@ package org.apache.spark.sql.execution.bucketing.publish;
 
 import com.google.common.util.concurrent.Uninterruptibles;
 import java.io.IOException;
-import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
@@ -55,9 +54,7 @@ public final class TableWriter implements AutoCloseable {
         new HadoopStorage(
             destination.root(),
             destination.hadoopConf(),
-            manner == Manner.HIVE
-                ? SerDeFormats.load().inheritance(destination.hadoopConf())
-                : Optional.empty());
+            () -> SerDeFormats.load().inheritance(destination.hadoopConf()));
     Clock clock = new DriverClock(destination.session().sparkContext());
     this.workspace = Workspace.open(storage, clock, THIS_PROCESS, storage.root());
     this.catalog = new MetastoreCatalog(destination, workspace, manner);

@@ -21,6 +21,7 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.CommonConfigurationKeysPublic;
@@ -36,6 +37,7 @@ import org.apache.spark.brigade.publish.Chores;
 import org.apache.spark.brigade.publish.FileVersion;
 import org.apache.spark.brigade.publish.Storage;
 import org.apache.spark.brigade.publish.Workspace;
+import org.apache.spark.brigade.publish.Write;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -57,11 +59,11 @@ public final class HadoopStorage implements Storage {
   private final Map<URI, Boolean> trashIsOn = new ConcurrentHashMap<>();
 
   public HadoopStorage(Path root, Configuration conf) throws IOException {
-    this(root, conf, Optional.empty());
+    this(root, conf, Optional::empty);
   }
 
-  /** {@code inheritance} gives new files and directories the permissions of their parents. */
-  public HadoopStorage(Path root, Configuration conf, Optional<Inheritance> inheritance)
+  /** {@code inheritance} is how a write gets the permissions of parents, if it asks for those. */
+  public HadoopStorage(Path root, Configuration conf, Supplier<Optional<Inheritance>> inheritance)
       throws IOException {
     this.conf = conf;
     this.fs = root.getFileSystem(conf);
@@ -165,9 +167,9 @@ public final class HadoopStorage implements Storage {
   }
 
   @Override
-  public void makeDirectory(String directory) throws IOException {
+  public void makeDirectory(String directory, Write.Permissions source) throws IOException {
     Path path = new Path(directory);
-    permissions.makeDirectory(fileSystem(path), path);
+    permissions.makeDirectory(fileSystem(path), path, source);
   }
 
   @Override
@@ -178,10 +180,11 @@ public final class HadoopStorage implements Storage {
   }
 
   @Override
-  public void prepare(String staged, List<String> names, String directory) throws IOException {
+  public void prepare(String staged, List<String> names, String directory, Write.Permissions source)
+      throws IOException {
     Path target = new Path(directory);
     permissions.shareDirectory(new Path(staged));
-    if (isOwnFileSystem(target)) {
+    if (source == Write.Permissions.PARENT && isOwnFileSystem(target)) {
       permissions.inherit(target, Lists.transform(names, name -> new Path(staged + "/" + name)));
     }
   }

@@ -21,6 +21,7 @@ import org.apache.hadoop.fs.permission.FsPermission;
 import org.apache.hadoop.security.AccessControlException;
 import org.apache.hadoop.security.UserGroupInformation;
 import org.apache.spark.brigade.publish.FileVersion;
+import org.apache.spark.brigade.publish.Write;
 import org.apache.spark.sql.catalyst.bucketing.BucketError;
 
 /**
@@ -33,17 +34,19 @@ public final class Permissions {
 
   private final FileSystem fs;
   private final Path root;
-  private final Optional<Inheritance> inheritance;
+  private final Supplier<Optional<Inheritance>> inheritance;
   private final Set<Path> shared = ConcurrentHashMap.newKeySet();
   private final Supplier<Optional<Grants>> grants = Suppliers.memoize(this::readGrants);
 
   /** The root's permissions, and the users and groups that its ACL names. */
   private record Grants(int bits, List<AclEntry> named) {}
 
-  Permissions(FileSystem fs, Path root, Optional<Inheritance> inheritance) {
+  Permissions(FileSystem fs, Path root, Supplier<Optional<Inheritance>> inheritance) {
     this.fs = fs;
     this.root = root;
-    this.inheritance = inheritance.filter(any -> HadoopStorage.hasDirectories(fs));
+    this.inheritance =
+        Suppliers.memoize(
+            () -> HadoopStorage.hasDirectories(fs) ? inheritance.get() : Optional.empty());
   }
 
   /** Why this user could not add files to a directory, or remove these entries from it. */
@@ -85,13 +88,14 @@ public final class Permissions {
   }
 
   void inherit(Path directory, List<Path> files) throws IOException {
-    if (inheritance.isPresent()) {
-      inheritance.get().apply(fs, nearestExisting(fs, directory), files);
+    if (inheritance.get().isPresent()) {
+      inheritance.get().get().apply(fs, nearestExisting(fs, directory), files);
     }
   }
 
-  void makeDirectory(FileSystem own, Path directory) throws IOException {
-    Path existing = inheritance.isPresent() ? nearestExisting(own, directory) : directory;
+  void makeDirectory(FileSystem own, Path directory, Write.Permissions source) throws IOException {
+    boolean inherits = source == Write.Permissions.PARENT && inheritance.get().isPresent();
+    Path existing = inherits ? nearestExisting(own, directory) : directory;
     if (!own.mkdirs(directory)) {
       throw new IOException("Cannot create " + directory);
     }
@@ -100,7 +104,7 @@ public final class Permissions {
       created.add(at);
     }
     if (!created.isEmpty()) {
-      inheritance.orElseThrow().apply(own, existing, created);
+      inheritance.get().orElseThrow().apply(own, existing, created);
     }
   }
 

@@ -68,8 +68,14 @@ public final class LoadData {
             destination.requireSameTable(entries.catalogTable(), table);
             return Optional.of(
                 new Write(
-                    entries, List.of(change), WritePlanner.hiveDisposal(table), Optional.empty()));
+                    entries,
+                    List.of(change),
+                    WritePlanner.hiveDisposal(table),
+                    Write.Permissions.PARENT,
+                    Optional.empty()));
           });
+    } finally {
+      destination.refresh();
     }
     if (!command.isLocal()) {
       Chores.attempt(() -> Parallel.forEach(names.keySet(), file -> sourceFs.delete(file, false)));

@@ -55,8 +55,15 @@ public final class Truncate {
               changes.addAll(List.of(emptied(entries, Partition.ROOT), WritePlanner.STREAM_LOG));
             }
             return Optional.of(
-                new Write(entries, changes, Write.Disposal.DELETE, Optional.empty()));
+                new Write(
+                    entries,
+                    changes,
+                    Write.Disposal.DELETE,
+                    Write.Permissions.UMASK,
+                    Optional.empty()));
           });
+    } finally {
+      destination.refresh();
     }
     return true;
   }

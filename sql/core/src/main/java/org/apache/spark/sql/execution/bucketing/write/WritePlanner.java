@@ -69,7 +69,7 @@ final class WritePlanner {
     if (overwrites && prefix.equals(Partition.ROOT) && (clears || !destination.isPartitioned())) {
       changes.add(STREAM_LOG);
     }
-    return new Write(entries, changes, disposal(), Optional.empty());
+    return new Write(entries, changes, disposal(), permissions(), Optional.empty());
   }
 
   private Write replacement(List<Write.Change> changes) throws IOException {
@@ -85,6 +85,7 @@ final class WritePlanner {
         entries,
         changes,
         trashes ? Write.Disposal.TRASH : Write.Disposal.DELETE,
+        permissions(),
         Optional.of(writer.catalog().define(intent.table().orElseThrow())));
   }
 
@@ -102,6 +103,12 @@ final class WritePlanner {
     return writer.manner() == TableWriter.Manner.HIVE
         ? hiveDisposal(intent.table().orElseThrow())
         : Write.Disposal.DELETE;
+  }
+
+  private Write.Permissions permissions() {
+    return writer.manner() == TableWriter.Manner.HIVE
+        ? Write.Permissions.PARENT
+        : Write.Permissions.UMASK;
   }
 
   private MetastoreEntries fetch() {
