@@ -103,10 +103,6 @@ final class Markers {
     return names(writer).stream().filter(name -> name.endsWith(LOCK)).toList();
   }
 
-  boolean hasAnyLock() {
-    return writers().stream().anyMatch(writer -> !locks(writer).isEmpty());
-  }
-
   OptionalLong time(String writer, String name) {
     Long time = of(writer).get(name);
     return time == null ? OptionalLong.empty() : OptionalLong.of(time);

@@ -32,6 +32,7 @@ public final class WholeListing {
 
   private final Storage storage;
   private final Clock clock;
+  private final Writers process;
   private final String root;
 
   /** The engine's own way to list directories, with all that lies below them. */
@@ -49,7 +50,8 @@ public final class WholeListing {
   /** The journals in force, as one look at the root shows them. */
   private record Look(Markers markers, List<PendingWrite> writes, String version) {}
 
-  public WholeListing(Storage storage, Clock clock, String root) {
+  public WholeListing(Storage storage, Clock clock, Writers process, String root) {
+    this.process = process;
     this.storage = storage;
     this.clock = clock;
     this.root = root;
@@ -189,7 +191,10 @@ public final class WholeListing {
   /** Returns the version with which the next round begins. */
   private String awaitRound(int round, Look look, Optional<PendingWrite> blocking)
       throws IOException {
-    if (blocking.isPresent() && (round == ROUNDS || !look.markers.hasAnyLock())) {
+    boolean mayEnd =
+        look.markers.writers().stream()
+            .anyMatch(writer -> !look.markers.locks(writer).isEmpty() && !process.hasEnded(writer));
+    if (blocking.isPresent() && (round == ROUNDS || !mayEnd)) {
       throw new PublishException(
           PublishException.Kind.PENDING,
           blocking.get().path(),

@@ -1,11 +1,14 @@
 package org.apache.spark.brigade.publish;
 
 import java.util.Set;
+import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** The writers of one process, which are known to be alive or not without waiting. */
 public final class Writers {
+  public static final Writers OF_THIS_PROCESS = new Writers(UUID.randomUUID().toString());
+
   private final String prefix;
   private final AtomicLong opened = new AtomicLong();
   private final Set<String> open = ConcurrentHashMap.newKeySet();

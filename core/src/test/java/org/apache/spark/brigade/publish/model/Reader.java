@@ -12,6 +12,7 @@ import org.apache.spark.brigade.publish.FileVersion;
 import org.apache.spark.brigade.publish.Partition;
 import org.apache.spark.brigade.publish.PublishException;
 import org.apache.spark.brigade.publish.WholeListing;
+import org.apache.spark.brigade.publish.Writers;
 
 /** Queries the table a few times, and keeps the rows that it got from each partition. */
 final class Reader implements Actor.Script {
@@ -25,7 +26,7 @@ final class Reader implements Actor.Script {
 
   static Map<String, List<FileVersion>> list(ModelStorage storage, List<Partition> partitions)
       throws IOException {
-    return new WholeListing(storage, storage.actor(), World.ROOT)
+    return new WholeListing(storage, storage.actor(), new Writers("reader"), World.ROOT)
         .list(
             partitions.stream().map(partition -> partition.directoryIn(World.ROOT)).toList(),
             storage.version(World.ROOT),

@@ -139,6 +139,14 @@ class RewriteGuardTest {
         COMMAS + "| INT | 1,2.0 | 1,2.5 | cuts short",
         COMMAS
             + "| TIMESTAMP | 1,2024-01-05 10:00:00.123456000 | 1,2024-01-05 10:00:00.123456789 | cuts short",
+        COMMAS
+            + " COLLECTION ITEMS TERMINATED BY ';' | ARRAY<INT> | 1,1;\\N;3 | 1,1;oops;3 | cuts short",
+        COMMAS
+            + " COLLECTION ITEMS TERMINATED BY ';' | STRUCT<x: INT> | 1,5 | 1,5;extra | cuts short",
+        COMMAS
+            + " COLLECTION ITEMS TERMINATED BY ';' MAP KEYS TERMINATED BY ':' | MAP<STRING, STRING> | 1,z:1;a:long:er;m: | 1,a:1;a:2 | cuts short",
+        "USING json | ARRAY<DECIMAL(3, 1)> | {'v':[1.20]} | {'v':[1.26]} | cuts short",
+        "USING csv OPTIONS (comment '#') | STRING | 1,a#b | # note | comment lines",
         "USING csv | DATE | 1,2024-01-05 | 1,2024-01-05 10:00:00 | the column v",
         "USING json | STRING | {\"k\":1,\"v\":{\"a\":1},\"x\":null} | {\"k\":1,\"x\":2} | the field x,",
         "USING json | ARRAY<STRUCT<a: INT>> | {\"v\":[{\"a\":1}]} | {\"v\":[{\"a\":1,\"b\":2}]} | the field v.b,",
@@ -171,6 +179,35 @@ class RewriteGuardTest {
     write("orc", "id AS k, id * 3000000000 AS v");
     create("k BIGINT, v INT", "STORED AS ORC");
     assertRefused("v of type bigint, which the table reads as int");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '`',
+      value = {
+        "csv | TIMESTAMP | 1,2024-01-05 01:02:03.123456",
+        "json | TIMESTAMP_NTZ | {'k':1,'v':'2024-01-05 01:02:03.123456'}",
+        "csv | STRING | `1,  x `",
+        "csv | CHAR(5) | 1,x"
+      })
+  void keepsWhatTheWriterWouldTrim(String format, String type, String line) throws IOException {
+    Files.write(Files.createDirectories(folder).resolve("part"), List.of(line));
+    create("k INT, v " + type, "USING " + format);
+    List<Row> before = DB.run("SELECT string(v) FROM " + table).rows();
+    assertRewritten(1);
+    assertThat(DB.run("SELECT string(v) FROM " + table).rows()).isEqualTo(before);
+  }
+
+  @Test
+  void refusesWhatTheFormatWouldNotGiveBack() throws IOException {
+    Files.write(Files.createDirectories(folder).resolve("part"), List.of("1,ab"));
+    create("k INT, v BINARY", "USING csv");
+    assertThat(DB.refuses("REBUCKET TABLE " + table, "BUCKET_REWRITE_WOULD_LOSE_DATA"))
+        .contains("does not give back");
+    assertThat(DB.files(table, "")).containsExactly("part");
+    Files.write(folder.resolve("part"), new byte[] {'1', ',', (byte) 0xe9});
+    assertRefused("not valid UTF-8");
   }
 
   @Test

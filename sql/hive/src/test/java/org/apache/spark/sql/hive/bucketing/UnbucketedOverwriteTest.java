@@ -237,6 +237,74 @@ class UnbucketedOverwriteTest {
     assertThat(DB.table(t).tableType()).isEqualTo(CatalogTableType.MANAGED());
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"parquet", "hive"})
+  void saveAsTableSparesItsNewFilesWhereTheOldTableHadThemUnderAnotherName(String format)
+      throws IOException {
+    DB.run("CREATE TABLE " + t + " USING orc PARTITIONED BY (d) AS " + OLD);
+    java.nio.file.Path elsewhere = Sessions.scratch().resolve("d=7");
+    DB.run("ALTER TABLE " + t + " ADD PARTITION (d = 7) LOCATION '" + elsewhere + "'");
+    DB.run("INSERT INTO " + t + " VALUES (7, 7)");
+    Files.createSymbolicLink(path, java.nio.file.Path.of(DB.path(t, "").toUri()).getParent());
+    overwrite(NEW)
+        .format(format)
+        .option("path", path.resolve(t).toString())
+        .partitionBy("d")
+        .saveAsTable(t);
+    assertTableHolds(NEW);
+    assertThat(DB.files(t, "")).containsExactly("d=1", "d=2");
+    assertThat(elsewhere).doesNotExist();
+  }
+
+  @Test
+  void saveAsTableSparesItsNewFilesInAPartitionOfTheOldTable() {
+    DB.run("CREATE TABLE " + t + " USING orc PARTITIONED BY (d) AS " + OLD);
+    DB.run("ALTER TABLE " + t + " ADD PARTITION (d = 2) LOCATION '" + path + "/d=2'");
+    overwrite(NEW).option("path", path.toString()).partitionBy("d").saveAsTable(t);
+    assertTableHolds(NEW);
+  }
+
+  @Test
+  void saveAsTableDeletesNoFileThatStockSparkLeaves() throws IOException {
+    java.nio.file.Path foreign =
+        Files.writeString(Files.createDirectories(path.resolve("d=9")).resolve("data"), "9");
+    DB.run("CREATE TABLE " + t + " USING orc AS " + OLD);
+    java.nio.file.Path managed = java.nio.file.Path.of(DB.path(t, "").toUri());
+    overwrite(NEW).format("hive").option("path", path.toString()).partitionBy("d").saveAsTable(t);
+    assertTableHolds(NEW);
+    assertThat(foreign).exists();
+
+    overwrite(OLD).option("path", managed.toString()).saveAsTable(t);
+    assertThatThrownBy(() -> overwrite(NEW).saveAsTable(t))
+        .hasMessageContaining("LOCATION_ALREADY_EXISTS");
+    assertTableHolds(OLD);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"'', true", "d=1, true", "d=0, true", "d=1, false"})
+  void aLinkIsReplacedAndWhatItPointsToIsSpared(String link, boolean leadsSomewhere)
+      throws IOException {
+    java.nio.file.Path kept = Files.writeString(Sessions.scratch().resolve("kept"), "");
+    Files.createDirectories(path.resolve(link).getParent());
+    Files.createSymbolicLink(
+        path.resolve(link), leadsSomewhere ? kept.getParent() : kept.resolveSibling("gone"));
+    assertThatThrownBy(() -> overwrite(FAILING).partitionBy("d").orc(path.toString()))
+        .hasStackTraceContaining("DIVIDE_BY_ZERO");
+    assertThat(path.resolve(link)).isSymbolicLink();
+    overwrite(NEW).partitionBy("d").orc(path.toString());
+    assertRows(DB.spark.read().orc(path.toString()), NEW);
+    assertThat(kept.getParent().toFile().list()).containsExactly("kept");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"", "CLUSTERED BY (k) INTO 2 BUCKETS"})
+  void aFileWithAColonIsReplacedToo(String buckets) throws IOException {
+    DB.run("CREATE TABLE %s USING orc %s LOCATION '%s' AS %s".formatted(t, buckets, path, OLD));
+    Files.writeString(path.resolve("log-10:30"), "");
+    DB.run("INSERT OVERWRITE " + t + " " + NEW);
+    assertTableHolds(NEW);
+  }
+
   @Test
   void saveAsTableKeepsATableThatItMayNotDrop() {
     DB.run("CREATE TABLE " + t + " USING parquet AS " + OLD);

@@ -21,6 +21,7 @@ import org.apache.hadoop.fs.Path;
 import org.apache.spark.brigade.publish.FileVersion;
 import org.apache.spark.brigade.publish.WholeListing;
 import org.apache.spark.brigade.publish.Workspace;
+import org.apache.spark.brigade.publish.Writers;
 import org.apache.spark.rdd.HadoopPartition;
 import org.apache.spark.rdd.NewHadoopPartition;
 import org.apache.spark.rdd.RDD;
@@ -46,7 +47,11 @@ public final class WholeDirectories {
     this.conf = conf;
     this.storage = new HadoopStorage(root, conf);
     this.listing =
-        new WholeListing(storage, new DriverClock(session.sparkContext()), storage.root());
+        new WholeListing(
+            storage,
+            new DriverClock(session.sparkContext()),
+            Writers.OF_THIS_PROCESS,
+            storage.root());
   }
 
   /**

@@ -158,13 +158,25 @@ public final class DynamicOverwrite {
             HadoopStorage.rename(fs, to, from);
           }
         });
-    HadoopStorage.rename(fs, from, to);
+    rename(fs, from, to);
   }
 
   private void addBeside(FileSystem fs, Path directory, Map<Path, Path> moves) throws IOException {
     fs.mkdirs(directory);
     Stream.of(fs.listStatus(directory)).map(FileStatus::getPath).forEach(old::add);
     undo.push(() -> Parallel.forEach(moves.values(), file -> fs.delete(file, false)));
-    Parallel.forEach(moves.entrySet(), m -> HadoopStorage.rename(fs, m.getKey(), m.getValue()));
+    Parallel.forEach(moves.entrySet(), m -> rename(fs, m.getKey(), m.getValue()));
+  }
+
+  /** Fails in the words of stock Spark. */
+  private static void rename(FileSystem fs, Path from, Path to) throws IOException {
+    if (!fs.rename(from, to)) {
+      throw new IOException(
+          "Failed to rename "
+              + from
+              + " to "
+              + to
+              + " when committing files staged for overwriting dynamic partitions");
+    }
   }
 }

@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.UUID;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
@@ -25,6 +26,7 @@ import org.apache.spark.brigade.publish.Chores;
 import org.apache.spark.brigade.publish.FileVersion;
 import org.apache.spark.internal.io.FileCommitProtocol;
 import org.apache.spark.sql.execution.bucketing.storage.HadoopStorage;
+import org.apache.spark.sql.execution.bucketing.storage.Links;
 import org.apache.spark.sql.execution.bucketing.storage.Listings;
 import org.apache.spark.sql.execution.bucketing.storage.Parallel;
 import org.apache.spark.sql.execution.bucketing.storage.Permissions;
@@ -61,16 +63,18 @@ public final class OldFiles {
     if (!StockProtocols.deletesAsStock(committer)) {
       return committer.deleteWithJob(fs, path, recursive);
     }
-    if (fs.getFileStatus(path).isFile()) {
-      Path aside = new Path(path.getParent(), ".replaced-" + jobId + "-" + setAside.size());
-      setAside.put(path, aside);
-      return fs.rename(path, aside);
+    if (Links.isLink(path) || fs.getFileStatus(path).isFile()) {
+      setAside(path);
+      return true;
     }
     // The committer would take in the tasks of a job that was killed here.
     HadoopStorage.deleteTree(fs, new Path(path, FileOutputCommitter.PENDING_DIR_NAME));
     Set<FileVersion> entries = list(path);
     if (Permissions.whyReadOnly(fs, path, entries).isPresent()) {
       return false;
+    }
+    for (Path link : Links.below(path)) {
+      setAside(link);
     }
     noted.put(path, entries);
     if (path.equals(output)) {
@@ -87,8 +91,8 @@ public final class OldFiles {
     try {
       return step.apply();
     } catch (Throwable e) {
-      noted.keySet().forEach(path -> Chores.attempt(() -> removeNew(path)));
       setAside.forEach((path, aside) -> Chores.attempt(() -> putBack(path, aside)));
+      noted.keySet().forEach(path -> Chores.attempt(() -> removeNew(path)));
       onFailure.forEach(Chores::attempt);
       throw e;
     }
@@ -99,13 +103,13 @@ public final class OldFiles {
     Optional<ReplacedTable> table = ReplacedTable.at(output);
     keptOnFailure(() -> table.map(ReplacedTable::drop));
     boolean trashes = table.filter(ReplacedTable::ownedItsFiles).isPresent();
-    for (Path path : List.copyOf(noted.keySet())) {
-      removeOld(path, requireNonNull(noted.remove(path)), trashes);
-    }
     for (Path aside : setAside.values()) {
       HadoopStorage.deleteTree(aside.getFileSystem(conf), aside);
     }
     setAside.clear();
+    for (Path path : List.copyOf(noted.keySet())) {
+      removeOld(path, requireNonNull(noted.remove(path)), trashes);
+    }
     if (marksSuccess) {
       marksSuccess = false;
       output.getFileSystem(conf).create(successMarker()).close();
@@ -134,19 +138,9 @@ public final class OldFiles {
   /** A directory without any new file goes in one call. */
   private void removeOld(Path directory, Set<FileVersion> old, boolean trashes) throws IOException {
     Set<FileVersion> present = list(directory);
-    Set<String> kept = new HashSet<>();
-    for (FileVersion entry : Sets.difference(present, old)) {
-      for (String name = entry.name(); !name.isEmpty(); name = parentOf(name)) {
-        kept.add(name);
-      }
-    }
+    List<String> kept = Sets.difference(present, old).stream().map(FileVersion::name).toList();
     List<Path> doomed =
-        present.stream()
-            .map(FileVersion::name)
-            .filter(name -> !kept.contains(name))
-            .filter(name -> parentOf(name).isEmpty() || kept.contains(parentOf(name)))
-            .map(name -> new Path(directory + "/" + name))
-            .toList();
+        Listings.allBut(directory, present.stream().map(FileVersion::name).toList(), kept);
     FileSystem fs = directory.getFileSystem(conf);
     HadoopStorage storage = new HadoopStorage(directory, conf);
     Parallel.forEach(
@@ -177,7 +171,7 @@ public final class OldFiles {
             .sorted(Comparator.comparing(FileVersion::name).reversed())
             .toList();
     for (FileVersion entry : added) {
-      if (!entry.isFile()) {
+      if (!entry.isFile() && !Links.isLink(new Path(directory + "/" + entry.name()))) {
         storage.deleteIfEmpty(directory + "/" + entry.name());
       } else if (entry.name().contains(jobId)) {
         storage.delete(directory + "/" + entry.name());
@@ -185,10 +179,24 @@ public final class OldFiles {
     }
   }
 
+  /** A file or a link would be in the way of the new directory, or lead the write elsewhere. */
+  private void setAside(Path path) throws IOException {
+    Path aside = new Path(path.getParent(), ".replaced-" + UUID.randomUUID());
+    rename(path, aside);
+    setAside.put(path, aside);
+  }
+
   private void putBack(Path path, Path aside) throws IOException {
-    FileSystem fs = path.getFileSystem(conf);
-    HadoopStorage.deleteTree(fs, path);
-    HadoopStorage.rename(fs, aside, path);
+    HadoopStorage.deleteTree(path.getFileSystem(conf), path);
+    rename(aside, path);
+  }
+
+  private void rename(Path from, Path to) throws IOException {
+    if (Links.isLink(from)) {
+      Links.rename(from, to);
+    } else {
+      HadoopStorage.rename(from.getFileSystem(conf), from, to);
+    }
   }
 
   private Set<FileVersion> list(Path directory) throws IOException {
@@ -200,9 +208,5 @@ public final class OldFiles {
 
   private Path successMarker() {
     return new Path(output, FileOutputCommitter.SUCCEEDED_FILE_NAME);
-  }
-
-  private static String parentOf(String name) {
-    return name.substring(0, Math.max(0, name.lastIndexOf('/')));
   }
 }

@@ -9,6 +9,7 @@ import org.apache.spark.sql.catalyst.bucketing.BucketError;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.execution.bucketing.catalog.CatalogEntries;
 import org.apache.spark.sql.execution.bucketing.publish.Destination;
+import org.apache.spark.sql.execution.bucketing.publish.DroppedTable;
 import org.apache.spark.sql.execution.bucketing.shim.CatalogShim;
 import scala.Function1;
 
@@ -68,11 +69,7 @@ public final class ReplacedTable {
     if (dropped) {
       return false;
     }
-    try {
-      destination.dropKeepingRoot(old);
-    } catch (IOException e) {
-      throw BucketError.unchecked(e);
-    }
+    DroppedTable.drop(destination, old);
     dropped = true;
     return true;
   }

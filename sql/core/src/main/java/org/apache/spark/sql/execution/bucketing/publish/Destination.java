@@ -25,6 +25,7 @@ import org.apache.spark.sql.catalyst.catalog.SessionCatalog;
 import org.apache.spark.sql.classic.SparkSession;
 import org.apache.spark.sql.execution.bucketing.catalog.CatalogEntries;
 import org.apache.spark.sql.execution.bucketing.catalog.PartitionNames;
+import org.apache.spark.sql.execution.bucketing.storage.Links;
 import org.apache.spark.sql.execution.bucketing.storage.Listings;
 import org.apache.spark.sql.execution.bucketing.storage.Parallel;
 import org.apache.spark.sql.execution.bucketing.storage.PublishErrors;
@@ -88,23 +89,11 @@ public record Destination(
   /** Whether the root is that table's directory, or below it. */
   public boolean liesIn(CatalogTable table) throws IOException {
     return table.storage().locationUri().isDefined()
-        && (qualified(root) + "/").startsWith(qualified(new Path(table.location())) + "/");
+        && isWithin(resolved(root), resolved(new Path(table.location())));
   }
 
-  /** Drops a table that a new one in this root replaces. Its own files go if they lie elsewhere. */
-  public void dropKeepingRoot(CatalogTable old) throws IOException {
-    boolean disowned = CatalogEntries.ownsFiles(old) && liesIn(old);
-    if (disowned) {
-      catalog().alterTable(CatalogEntries.external(old));
-    }
-    try {
-      catalog().dropTable(old.identifier(), true, false);
-    } catch (Exception e) {
-      if (disowned) {
-        Chores.attempt(() -> catalog().alterTable(old));
-      }
-      throw e;
-    }
+  static boolean isWithin(Path path, Path directory) {
+    return (path + "/").startsWith(directory + "/");
   }
 
   /**
@@ -270,6 +259,12 @@ public record Destination(
     Map<Partition, CatalogTablePartition> byName = new TreeMap<>();
     partitions.forEach(entry -> byName.put(PartitionNames.of(entry, partitionSchema), entry));
     return byName;
+  }
+
+  /** One directory may have several names: through a link, a mount table or a default port. */
+  private Path resolved(Path path) throws IOException {
+    FileSystem fs = path.getFileSystem(hadoopConf);
+    return Links.resolve(fs.exists(path) ? fs.resolvePath(path) : fs.makeQualified(path));
   }
 
   private Path qualified(Path path) throws IOException {

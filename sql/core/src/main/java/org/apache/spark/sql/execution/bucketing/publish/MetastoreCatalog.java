@@ -90,7 +90,7 @@ public final class MetastoreCatalog implements Catalog {
     }
     if (present.isPresent()) {
       workspace.requireLock();
-      destination.dropKeepingRoot(present.get());
+      DroppedTable.drop(destination, present.get());
     }
     Optional<BucketLayout> layout = TableLayouts.published(wanted);
     boolean alike = layout.isEmpty() || labels.stream().allMatch(layout::equals);

@@ -2,7 +2,6 @@ package org.apache.spark.sql.execution.bucketing.publish;
 
 import com.google.common.util.concurrent.Uninterruptibles;
 import java.io.IOException;
-import java.util.UUID;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import org.apache.hadoop.fs.Path;
@@ -22,7 +21,6 @@ import org.apache.spark.util.ThreadUtils;
 
 /** One statement's presence in a table: its workspace, its heartbeat and its way to publish. */
 public final class TableWriter implements AutoCloseable {
-  private static final Writers THIS_PROCESS = new Writers(UUID.randomUUID().toString());
 
   private final Destination destination;
   private final Manner manner;
@@ -56,7 +54,7 @@ public final class TableWriter implements AutoCloseable {
             destination.hadoopConf(),
             () -> SerDeFormats.load().inheritance(destination.hadoopConf()));
     Clock clock = new DriverClock(destination.session().sparkContext());
-    this.workspace = Workspace.open(storage, clock, THIS_PROCESS, storage.root());
+    this.workspace = Workspace.open(storage, clock, Writers.OF_THIS_PROCESS, storage.root());
     this.catalog = new MetastoreCatalog(destination, workspace, manner);
     this.publisher = new Publisher(workspace, catalog);
   }

@@ -33,9 +33,12 @@ interface FileInspector extends Serializable {
       case "orc", "OrcSerde" ->
           List.of(UndeclaredColumns.inOrc(table, conf), Nanoseconds.inOrc(conf));
       case "avro", "AvroSerDe" -> List.of(UndeclaredColumns.inAvro(table, conf));
-      case "csv" -> List.of(UnparsedValues.inFileFormat(relation));
+      case "csv" -> List.of(SkippedText.of(relation, conf), UnparsedValues.inFileFormat(relation));
       case "json" ->
-          List.of(UnparsedValues.inFileFormat(relation), UndeclaredJsonFields.of(relation, conf));
+          List.of(
+              SkippedText.of(relation, conf),
+              UnparsedValues.inFileFormat(relation),
+              UndeclaredJsonFields.of(relation, conf));
       case "LazySimpleSerDe", "ColumnarSerDe", "OpenCSVSerde" ->
           List.of(UnparsedValues.inSerDe(table, storage, relation));
       case "LazyBinaryColumnarSerDe" ->

@@ -3,6 +3,7 @@ package org.apache.spark.sql.execution.bucketing.rewrite;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
@@ -80,12 +81,12 @@ record UndeclaredJsonFields(
             options.encoding().isDefined()
                 ? options.buildJsonFactory().createParser(new InputStreamReader(in, charset))
                 : options.buildJsonFactory().createParser(in)) {
-      ObjectMapper json = new ObjectMapper();
+      ObjectMapper json =
+          new ObjectMapper().enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS);
       while (parser.nextToken() != null) {
         Optional<String> field = undeclared(json.readTree(parser), columns);
         if (field.isPresent()) {
-          return Optional.of(
-              "has the field " + field.get().substring(1) + ", which the table does not declare");
+          return Optional.of("has the field " + field.get().substring(1));
         }
       }
     }
@@ -102,10 +103,13 @@ record UndeclaredJsonFields(
               field ->
                   (fields.getFieldIndex(field.getKey()).isDefined()
                           ? undeclared(field.getValue(), fields.apply(field.getKey()).dataType())
-                          : Optional.of(""))
+                          : Optional.of(", which the table does not declare"))
                           .map(rest -> "." + QuotingUtils.quoteIfNeeded(field.getKey()) + rest)
                           .stream())
           .findFirst();
+    }
+    if (value.isValueNode() && TextValues.isTooPrecise(value.asText(), type)) {
+      return Optional.of(" with the value '" + value.asText() + "', which its type cuts short");
     }
     DataType inner =
         type instanceof ArrayType array

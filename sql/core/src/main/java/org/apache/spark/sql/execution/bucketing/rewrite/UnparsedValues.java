@@ -1,11 +1,8 @@
 package org.apache.spark.sql.execution.bucketing.rewrite;
 
-import java.math.BigDecimal;
 import java.util.List;
 import java.util.Optional;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import org.apache.commons.lang3.math.NumberUtils;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.bucketing.Interop;
 import org.apache.spark.sql.catalyst.catalog.CatalogStorageFormat;
@@ -15,12 +12,7 @@ import org.apache.spark.sql.execution.bucketing.shim.CatalogShim;
 import org.apache.spark.sql.execution.datasources.FileFormat;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.execution.datasources.PartitionedFile;
-import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.DataTypes;
-import org.apache.spark.sql.types.DateType;
-import org.apache.spark.sql.types.DatetimeType;
-import org.apache.spark.sql.types.DecimalType;
-import org.apache.spark.sql.types.IntegralType;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.unsafe.types.UTF8String;
@@ -32,20 +24,18 @@ import scala.Function1;
  */
 record UnparsedValues(
     StructType columns,
+    TextValues values,
     Function1<PartitionedFile, scala.collection.Iterator<InternalRow>> typed,
     Function1<PartitionedFile, scala.collection.Iterator<InternalRow>> asText)
     implements FileInspector {
   private static final String SURPLUS = "brigade_surplus";
   private static final int SHOWN_CHARACTERS = 40;
-  private static final UTF8String POINT = UTF8String.fromString(".");
-  private static final Pattern NANOSECONDS = Pattern.compile(":\\d\\d\\.\\d{6}0*[1-9]");
-  private static final Pattern TIME_OF_DAY =
-      Pattern.compile("\\d[ T][0:.]*[1-9][\\d.]*:|:[0:.]*[1-9]");
 
   static FileInspector inFileFormat(HadoopFsRelation relation) {
     StructType columns = relation.dataSchema();
     return new UnparsedValues(
         columns,
+        TextValues.FLAT,
         reader(relation, relation.fileFormat(), columns),
         reader(
             relation,
@@ -65,6 +55,7 @@ record UnparsedValues(
     strings = lastTakesRest ? strings : strings.add(SURPLUS, DataTypes.StringType);
     return new UnparsedValues(
         columns,
+        TextValues.ofSerDe(table, storage),
         reader(relation, serDe(table, storage, columns), columns),
         reader(relation, serDe(table, storage, strings), strings));
   }
@@ -77,7 +68,7 @@ record UnparsedValues(
     FileFormat format = serDe(table, storage, more);
     Function1<PartitionedFile, scala.collection.Iterator<InternalRow>> surplus =
         reader(relation, format, more, none.add(SURPLUS, DataTypes.StringType));
-    return new UnparsedValues(none, surplus, surplus);
+    return new UnparsedValues(none, TextValues.FLAT, surplus, surplus);
   }
 
   @Override
@@ -109,22 +100,9 @@ record UnparsedValues(
     if (row.isNullAt(column)) {
       return Optional.of("in the column " + field.name() + ", which does not parse");
     }
-    return isCut(text, row.get(column, field.dataType()), field.dataType())
+    return values.isCut(text.toString(), row.get(column, field.dataType()), field.dataType())
         ? Optional.of("in the column " + field.name() + ", which its type cuts short")
         : Optional.empty();
-  }
-
-  private static boolean isCut(UTF8String text, Object value, DataType type) {
-    if (value instanceof UTF8String read) {
-      return read.trim().numBytes() < text.numBytes();
-    } else if (type instanceof DecimalType || type instanceof IntegralType) {
-      return text.contains(POINT)
-          && NumberUtils.isParsable(text.toString())
-          && new BigDecimal(text.toString()).compareTo(new BigDecimal(value.toString())) != 0;
-    } else if (type instanceof DateType) {
-      return TIME_OF_DAY.matcher(text.toString()).find();
-    }
-    return type instanceof DatetimeType && NANOSECONDS.matcher(text.toString()).find();
   }
 
   private static StructType asStrings(StructType columns) {

@@ -12,6 +12,7 @@ import org.apache.spark.sql.catalyst.bucketing.BucketError;
 
 /** The driver's time. A long wait can be cancelled like any statement. */
 public record DriverClock(SparkContext context) implements Clock {
+
   private static final Duration LONG = Duration.ofSeconds(1);
 
   @Override

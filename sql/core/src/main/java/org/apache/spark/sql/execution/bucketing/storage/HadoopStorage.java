@@ -24,6 +24,7 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.ChecksumFileSystem;
 import org.apache.hadoop.fs.CommonConfigurationKeysPublic;
 import org.apache.hadoop.fs.CommonPathCapabilities;
 import org.apache.hadoop.fs.EtagSource;
@@ -84,7 +85,18 @@ public final class HadoopStorage implements Storage {
 
   /** Does nothing if there is no such path. */
   public static void deleteTree(FileSystem fs, Path path) throws IOException {
-    if (!fs.delete(path, true) && fs.exists(path)) {
+    delete(fs, path, true);
+  }
+
+  private static void delete(FileSystem fs, Path path, boolean recursive) throws IOException {
+    // Hadoop cannot name the checksum of a file with a colon, which therefore has none.
+    FileSystem own =
+        fs instanceof ChecksumFileSystem checked && path.getName().contains(":")
+            ? checked.getRawFileSystem()
+            : fs;
+    if (Links.isLink(path)) {
+      Links.delete(path);
+    } else if (!own.delete(path, recursive) && own.exists(path)) {
       throw new IOException("Cannot delete " + path);
     }
   }
@@ -122,7 +134,12 @@ public final class HadoopStorage implements Storage {
     Path path = new Path(directory);
     Set<FileVersion> contents = new HashSet<>();
     Listings.tree(fileSystem(path), path, entry -> !Listings.isHidden(entry))
-        .forEach((name, entry) -> contents.add(Listings.version(entry).named(name)));
+        .forEach(
+            (name, entry) ->
+                contents.add(
+                    entry.isDirectory() && Links.isLink(entry.getPath())
+                        ? new FileVersion(name, 0, 0)
+                        : Listings.version(entry).named(name)));
     Optional<PendingUploads> pending = uploadsAbove(path);
     if (pending.isPresent()) {
       contents.addAll(pending.get().stagedIn(path));
@@ -213,8 +230,8 @@ public final class HadoopStorage implements Storage {
     Optional<PendingUploads> pending = uploadsAbove(path);
     if (pending.isPresent() && path.depth() > root.depth() + 2 && pending.get().holds(path)) {
       pending.get().abort(path);
-    } else if (!fileSystem(path).delete(path, false) && fileSystem(path).exists(path)) {
-      throw new IOException("Cannot delete " + path);
+    } else {
+      delete(fileSystem(path), path, false);
     }
   }
 
@@ -237,8 +254,9 @@ public final class HadoopStorage implements Storage {
     }
     try {
       return trashIsOn.getOrDefault(own.getUri(), false)
+          && !Links.isLink(path)
           && Trash.moveToAppropriateTrash(own, path, conf);
-    } catch (IOException e) {
+    } catch (IOException | IllegalArgumentException e) {
       LOG.warn("Cannot move {} to the trash", path, e);
       return false;
     }

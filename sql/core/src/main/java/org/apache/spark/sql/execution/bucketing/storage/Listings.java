@@ -5,6 +5,8 @@ import static java.util.stream.Collectors.toSet;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -38,7 +40,10 @@ public final class Listings {
     return list(fs, directory, path -> !isHidden(path));
   }
 
-  /** The entries in and below a directory that pass a test, by their relative paths. */
+  /**
+   * The entries in and below a directory that pass a test, by their relative paths. It follows no
+   * link.
+   */
   public static Map<String, FileStatus> tree(FileSystem fs, Path directory, PathFilter test)
       throws IOException {
     Map<String, FileStatus> entries = new ConcurrentHashMap<>();
@@ -51,7 +56,7 @@ public final class Listings {
                 for (FileStatus entry : list(fs, new Path(directory + "/" + prefix), test)) {
                   String name = prefix + entry.getPath().getName();
                   entries.put(name, entry);
-                  if (entry.isDirectory()) {
+                  if (entry.isDirectory() && !Links.isLink(entry.getPath())) {
                     directories.add(name + "/");
                   }
                 }
@@ -60,6 +65,30 @@ public final class Listings {
       level = below.stream().flatMap(List::stream).toList();
     }
     return entries;
+  }
+
+  /**
+   * The fewest paths that cover these entries of a tree, but for the kept ones and all below those.
+   */
+  public static List<Path> allBut(
+      Path directory, Collection<String> entries, Collection<String> kept) {
+    Set<String> above = new HashSet<>(Set.of(""));
+    for (String name : kept) {
+      for (String at = parentOf(name); !at.isEmpty(); at = parentOf(at)) {
+        above.add(at);
+      }
+    }
+    Set<String> spared = Set.copyOf(kept);
+    return entries.stream()
+        .filter(
+            name ->
+                above.contains(parentOf(name)) && !above.contains(name) && !spared.contains(name))
+        .map(name -> new Path(directory + "/" + name))
+        .toList();
+  }
+
+  private static String parentOf(String name) {
+    return name.substring(0, Math.max(0, name.lastIndexOf('/')));
   }
 
   public static FileVersion version(FileStatus entry) {

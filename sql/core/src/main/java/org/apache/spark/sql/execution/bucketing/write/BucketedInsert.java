@@ -42,7 +42,7 @@ public final class BucketedInsert {
         command instanceof SerDeInsert ? TableWriter.Manner.HIVE : TableWriter.Manner.NATIVE;
     try (TableWriter table = TableWriter.open(destination, manner)) {
       StagedFiles staged =
-          stage(new FormatWriter(command, intent, hadoopConf), intent, table, query);
+          stage(command, new FormatWriter(command, intent, hadoopConf), table, query);
       boolean marksSuccess =
           command instanceof InsertIntoHadoopFsRelationCommand && staged.marksSuccess();
       if (intent.mode().replacesTable()) {
@@ -67,13 +67,17 @@ public final class BucketedInsert {
   }
 
   private static StagedFiles stage(
-      FormatWriter writer, WriteIntent intent, TableWriter table, SparkPlan query)
+      V1WriteCommand command, FormatWriter writer, TableWriter table, SparkPlan query)
       throws IOException {
+    WriteIntent intent = ((ArrangeBuckets) command.query()).intent();
     StagedFiles staged = new StagedFiles(writer, intent, table);
     staged.write(query);
     Optional<WriteProof> unproven = writer.proof().filter(WriteProof::needsReadBack);
     if (unproven.isPresent()) {
       new ReadBack(writer, unproven.get(), intent, staged).run();
+    }
+    if (RoundTrip.isNeeded(intent, command.fileFormat())) {
+      RoundTrip.require(command, intent, staged);
     }
     new Placeholders(writer, intent, staged).fillEmptyBuckets();
     return staged;

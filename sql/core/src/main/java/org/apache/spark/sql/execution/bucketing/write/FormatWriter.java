@@ -62,6 +62,12 @@ final class FormatWriter {
     return proof;
   }
 
+  /** Whether the staged files have to be read before they are published. */
+  boolean needsReading() {
+    return proof.filter(WriteProof::needsReadBack).isPresent()
+        || RoundTrip.isNeeded(intent, command.fileFormat());
+  }
+
   long rowsWritten() {
     return command.metrics().apply("numOutputRows").value();
   }
@@ -201,7 +207,7 @@ final class FormatWriter {
         partitionColumns,
         Option.empty(),
         Interop.seq(trackers),
-        command.options(),
+        RoundTrip.options(command, intent),
         staticColumns);
   }
 }

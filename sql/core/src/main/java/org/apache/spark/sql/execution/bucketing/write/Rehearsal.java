@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.UUID;
 import org.apache.commons.lang3.StringUtils;
+import org.apache.hadoop.fs.FileSystem;
 import org.apache.spark.brigade.publish.Partition;
 import org.apache.spark.sql.catalyst.TableIdentifier;
 import org.apache.spark.sql.catalyst.bucketing.Interop;
@@ -30,8 +31,12 @@ public final class Rehearsal {
   /** Does nothing if the new table has the old one's columns and format. */
   public static void ofTable(Destination destination, CatalogTable table, CatalogTable old)
       throws IOException {
-    if (!CatalogEntries.takesFilesOf(table, old)
-        || table.schema().length() != old.schema().length()) {
+    FileSystem fs = destination.fileSystem();
+    // A rehearsal needs a directory, and an overwrite may also replace a file.
+    boolean isFile = fs.exists(destination.root()) && fs.getFileStatus(destination.root()).isFile();
+    if (!isFile
+        && (!CatalogEntries.takesFilesOf(table, old)
+            || table.schema().length() != old.schema().length())) {
       run(destination, table, List.of());
     }
   }

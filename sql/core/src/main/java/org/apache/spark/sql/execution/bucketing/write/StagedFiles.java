@@ -111,7 +111,7 @@ final class StagedFiles {
         return false;
       }
     }
-    return writer.proof().filter(WriteProof::needsReadBack).isEmpty()
+    return !writer.needsReading()
         && intent.spelling().entrySet().stream().allMatch(e -> e.getKey().equals(e.getValue()));
   }
 

@@ -135,7 +135,7 @@ public final class TableOverwrite {
             location(session, declared).toUri(),
             schema);
     Destination destination = Destination.of(session, table);
-    if (!destination.liesIn(old)) {
+    if (!(CatalogEntries.ownsFiles(old) && destination.liesIn(old))) {
       state.catalog().validateTableLocation(table);
     }
     Rehearsal.ofTable(destination, table, old);
@@ -152,9 +152,7 @@ public final class TableOverwrite {
     if (Reading.isSerDe(format)) {
       return Optional.empty();
     }
-    CatalogTable asNative =
-        CatalogShim.withStaticOverwrite(
-            CatalogShim.withProvider(table, format.getClass().getName()));
+    CatalogTable asNative = CatalogShim.withProvider(table, format.getClass().getName());
     return Optional.of(insert(session, asNative, query));
   }
 

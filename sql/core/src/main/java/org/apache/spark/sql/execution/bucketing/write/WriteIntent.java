@@ -10,6 +10,7 @@ import org.apache.spark.brigade.publish.Partition;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.execution.bucketing.publish.Destination;
 import org.apache.spark.sql.execution.bucketing.storage.PublishErrors;
+import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.types.StructType;
 
 /**
@@ -21,7 +22,7 @@ import org.apache.spark.sql.types.StructType;
  * @param layout the layout of its files; none for an append to an unbucketed partition
  * @param named the partition values that the statement gives
  * @param read the files of each partition, as the statement's own query found them
- * @param spelling in a rewrite, the partition that the catalog has for each name that is written
+ * @param rewritten in a rewrite, the relation of its {@link RewriteIndex}
  * @param running set once {@link BucketedInsert} has begun
  */
 public record WriteIntent(
@@ -32,7 +33,7 @@ public record WriteIntent(
     Optional<BucketLayout> layout,
     Map<String, String> named,
     Optional<Map<Partition, Set<FileVersion>>> read,
-    Map<Partition, Partition> spelling,
+    Optional<HadoopFsRelation> rewritten,
     AtomicBoolean running) {
 
   WriteIntent(
@@ -43,7 +44,16 @@ public record WriteIntent(
       Optional<BucketLayout> layout,
       Map<String, String> named,
       Optional<Map<Partition, Set<FileVersion>>> read) {
-    this(destination, table, schema, mode, layout, named, read, Map.of(), new AtomicBoolean());
+    this(
+        destination,
+        table,
+        schema,
+        mode,
+        layout,
+        named,
+        read,
+        Optional.empty(),
+        new AtomicBoolean());
   }
 
   /** What becomes of the files that are there. */
@@ -58,10 +68,14 @@ public record WriteIntent(
     /** The table itself is exchanged for a new one. */
     REPLACE_TABLE,
     /** The same, but the new table takes over the directories that get no rows. */
-    REPLACE_TABLE_AND_WRITTEN;
+    REPLACE_TABLE_AND_WRITTEN,
+    /** The same, but those directories are left alone. */
+    REPLACE_TABLE_AND_LEAVE;
 
     boolean replacesTable() {
-      return this == REPLACE_TABLE || this == REPLACE_TABLE_AND_WRITTEN;
+      return this == REPLACE_TABLE
+          || this == REPLACE_TABLE_AND_WRITTEN
+          || this == REPLACE_TABLE_AND_LEAVE;
     }
   }
 
@@ -70,8 +84,14 @@ public record WriteIntent(
     return destination.partitionSchema().length() - named.size();
   }
 
+  /** In a rewrite, the partition that the catalog has for each name that is written. */
+  Map<Partition, Partition> spelling() {
+    return rewritten.map(files -> ((RewriteIndex) files.location()).spelling()).orElse(Map.of());
+  }
+
   /** The partition that gets the rows which were written under a name. */
   Partition stored(Partition written) {
+    Map<Partition, Partition> spelling = spelling();
     if (mode == Mode.REWRITE && !spelling.containsKey(written)) {
       throw PublishErrors.unsupported(
           destination.root(), "a partition would be renamed to " + written);

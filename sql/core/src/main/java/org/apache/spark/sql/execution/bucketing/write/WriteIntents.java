@@ -33,6 +33,7 @@ import org.apache.spark.sql.execution.bucketing.listing.WholeDirectories;
 import org.apache.spark.sql.execution.bucketing.publish.Destination;
 import org.apache.spark.sql.execution.bucketing.publish.PartitionEntries;
 import org.apache.spark.sql.execution.bucketing.write.WriteIntent.Mode;
+import org.apache.spark.sql.execution.command.DDLUtils;
 import org.apache.spark.sql.execution.datasources.FileIndex;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.execution.datasources.InsertIntoHadoopFsRelationCommand;
@@ -103,16 +104,21 @@ final class WriteIntents {
   }
 
   /**
-   * As in stock Spark, a dynamic overwrite keeps the other partitions if a drop leaves their files.
+   * As in stock Spark, the partitions without new rows outlast a dynamic overwrite, and any
+   * overwrite by a Hive table, unless dropping the old table would have deleted them.
    */
   private static WriteIntent forNewTable(
       V1WriteCommand command, Destination destination, CatalogTable table) throws IOException {
     CatalogTable old = destination.table().orElseThrow();
-    boolean keeps =
-        command instanceof InsertIntoHadoopFsRelationCommand insert
-            && insert.dynamicPartitionOverwrite()
-            && !(CatalogEntries.ownsFiles(old) && destination.liesIn(old));
-    Mode mode = keeps ? Mode.REPLACE_TABLE_AND_WRITTEN : Mode.REPLACE_TABLE;
+    Mode mode = Mode.REPLACE_TABLE;
+    if (destination.isPartitioned()
+        && !(CatalogEntries.ownsFiles(old) && destination.liesIn(old))) {
+      if (DDLUtils.isHiveTable(table)) {
+        mode = Mode.REPLACE_TABLE_AND_LEAVE;
+      } else if (((InsertIntoHadoopFsRelationCommand) command).dynamicPartitionOverwrite()) {
+        mode = Mode.REPLACE_TABLE_AND_WRITTEN;
+      }
+    }
     return new WriteIntent(
         destination,
         Optional.of(table),
@@ -151,7 +157,7 @@ final class WriteIntents {
             next,
             named,
             Optional.of(rewrite.replaced()),
-            rewrite.spelling(),
+            Optional.of((HadoopFsRelation) ((LogicalRelation) source).relation()),
             new AtomicBoolean());
       }
     }

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import org.apache.hadoop.fs.Path;
 import org.apache.spark.brigade.BucketLayout;
 import org.apache.spark.brigade.publish.FileVersion;
 import org.apache.spark.brigade.publish.Partition;
@@ -20,6 +21,8 @@ import org.apache.spark.sql.execution.bucketing.publish.MetastoreEntries;
 import org.apache.spark.sql.execution.bucketing.publish.PartitionEntries;
 import org.apache.spark.sql.execution.bucketing.publish.TableWriter;
 import org.apache.spark.sql.execution.bucketing.shim.CatalogShim;
+import org.apache.spark.sql.execution.bucketing.storage.Links;
+import org.apache.spark.sql.execution.bucketing.storage.PublishErrors;
 import org.apache.spark.sql.execution.bucketing.write.WriteIntent.Mode;
 import org.apache.spark.sql.execution.streaming.sinks.FileStreamSink;
 
@@ -60,6 +63,11 @@ final class WritePlanner {
     boolean clears = intent.mode() == Mode.OVERWRITE_MATCHING && intent.dynamicColumns() > 0;
     if (clears) {
       for (Partition other : Sets.difference(entries.partitions().keySet(), staged.partitions())) {
+        Path directory = destination.directory(other, entries.partitions());
+        if (Links.isLink(directory)) {
+          throw PublishErrors.unsupported(
+              directory, "it is a symbolic link. Drop its partition first");
+        }
         changes.add(
             new Write.Change(other, Write.Mode.DROP, "", List.of(), Optional.empty(), read(other)));
       }
@@ -77,7 +85,7 @@ final class WritePlanner {
     boolean trashes = entries.catalogTable().filter(CatalogEntries::ownsFiles).isPresent();
     if (intent.mode() == Mode.REPLACE_TABLE_AND_WRITTEN) {
       changes.addAll(takenOver(entries.catalogTable()));
-    } else {
+    } else if (intent.mode() == Mode.REPLACE_TABLE) {
       changes.add(Write.Change.without(Partition.ROOT, Write.Mode.CLEAR, Optional.empty()));
       changes.add(STREAM_LOG);
     }

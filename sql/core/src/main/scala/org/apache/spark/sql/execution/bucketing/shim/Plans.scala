@@ -181,7 +181,9 @@ object Plans {
 
   def withLocation(logical: LogicalRelation, index: FileIndex, table: CatalogTable): LogicalPlan = {
     val files = logical.relation.asInstanceOf[HadoopFsRelation]
-    val copy = logical.copy(relation = files.copy(location = index)(files.sparkSession), catalogTable = Some(table))
+    val copy = logical.copy(
+      relation = files.copy(location = index)(files.sparkSession),
+      catalogTable = Some(table))
     copy.copyTagsFrom(logical)
     copy
   }
