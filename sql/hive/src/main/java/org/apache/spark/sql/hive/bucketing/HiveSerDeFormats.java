@@ -2,15 +2,19 @@ package org.apache.spark.sql.hive.bucketing;
 
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hive.io.HdfsUtils;
+import org.apache.spark.brigade.publish.Partition;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.bucketing.Interop;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.catalyst.catalog.CatalogTablePartition;
 import org.apache.spark.sql.execution.bucketing.listing.SerDeFormats;
+import org.apache.spark.sql.execution.bucketing.publish.Destination;
 import org.apache.spark.sql.execution.bucketing.storage.Inheritance;
 import org.apache.spark.sql.execution.bucketing.storage.Parallel;
 import org.apache.spark.sql.execution.datasources.FileFormat;
@@ -56,6 +60,12 @@ public final class HiveSerDeFormats implements SerDeFormats {
           Parallel.forEach(
               heirs, heir -> HdfsUtils.setFullFileStatus(conf, status, fs, heir, false));
         });
+  }
+
+  @Override
+  public void fireInsertEvents(
+      SparkSession session, CatalogTable table, Map<Partition, List<String>> added) {
+    InsertEvents.fire(Destination.of(session, table), added);
   }
 
   /** Makes the choice of stock's {@code RelationConversions}, which needs a table that exists. */

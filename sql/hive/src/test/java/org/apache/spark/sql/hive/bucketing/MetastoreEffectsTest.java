@@ -78,6 +78,20 @@ class MetastoreEffectsTest {
   }
 
   @Test
+  void aSerDeWriteFiresAnInsertEventWhereHiveWould() {
+    create("TEXTFILE");
+    assertThat(HookedMetastore.INSERTS).isEmpty();
+    DB.with(
+        "hive.metastore.dml.events",
+        true,
+        () -> DB.run("INSERT OVERWRITE " + t + " VALUES (1, 1, 1)"));
+    assertThat(HookedMetastore.INSERTS).hasSize(1);
+    assertThat(HookedMetastore.INSERTS.get(0))
+        .containsExactlyInAnyOrderElementsOf(
+            DB.files(t, "d=1").stream().map(name -> DB.path(t, "d=1/" + name).toString()).toList());
+  }
+
+  @Test
   void relabellingChangesOnlyTheLabel() {
     create("TEXTFILE");
     SkewedInfo skew = new SkewedInfo(List.of("v"), List.of(List.of("1")), Map.of());

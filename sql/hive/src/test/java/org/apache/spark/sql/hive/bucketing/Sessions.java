@@ -56,6 +56,8 @@ final class Sessions {
         .config("spark.hadoop.fs.s3a.committer.name", "file")
         .config("spark.hadoop.fs.file.impl", TestFileSystem.Local.class.getName())
         .config("spark.hadoop.hive.metastore.pre.event.listeners", HookedMetastore.class.getName())
+        .config(
+            "spark.hadoop.hive.metastore.event.listeners", HookedMetastore.Inserts.class.getName())
         .config("spark.hadoop.hive.exec.dynamic.partition.mode", "nonstrict")
         .config("spark.hadoop.hive.exec.scratchdir", folder.resolve("scratch").toString())
         .config(

@@ -1,9 +1,12 @@
 package org.apache.spark.sql.execution.bucketing.listing;
 
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.ServiceLoader;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.spark.brigade.publish.Partition;
+import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.catalyst.catalog.CatalogTablePartition;
 import org.apache.spark.sql.execution.bucketing.storage.Inheritance;
@@ -23,6 +26,12 @@ public interface SerDeFormats {
 
   /** How Hive's own loading sets permissions. Empty where it leaves that to the umask. */
   Optional<Inheritance> inheritance(Configuration conf);
+
+  /**
+   * Tells the metastore's listeners of the files that a write has added, as Hive's loading does.
+   */
+  void fireInsertEvents(
+      SparkSession session, CatalogTable table, Map<Partition, List<String>> added);
 
   static SerDeFormats load() {
     return ServiceLoader.load(SerDeFormats.class, SerDeFormats.class.getClassLoader())

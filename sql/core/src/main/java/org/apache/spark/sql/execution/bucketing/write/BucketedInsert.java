@@ -1,5 +1,6 @@
 package org.apache.spark.sql.execution.bucketing.write;
 
+import com.google.common.collect.Maps;
 import java.io.IOException;
 import java.util.Optional;
 import org.apache.hadoop.conf.Configuration;
@@ -10,6 +11,7 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.catalyst.bucketing.Interop;
 import org.apache.spark.sql.classic.SparkSession;
 import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.bucketing.listing.SerDeFormats;
 import org.apache.spark.sql.execution.bucketing.publish.Destination;
 import org.apache.spark.sql.execution.bucketing.publish.TableWriter;
 import org.apache.spark.sql.execution.command.CommandUtils;
@@ -52,6 +54,15 @@ public final class BucketedInsert {
       table.publish(
           () -> isSkipped(command, intent) ? Optional.empty() : Optional.of(planner.plan()));
       // A write that is in the table must not report a failure, or it would be run again.
+      if (command instanceof SerDeInsert serDe) {
+        Chores.attempt(
+            () ->
+                SerDeFormats.load()
+                    .fireInsertEvents(
+                        destination.session(),
+                        serDe.table(),
+                        Maps.toMap(staged.partitions(), staged::namesIn)));
+      }
       if (marksSuccess) {
         Chores.attempt(() -> markSuccess(destination));
       }

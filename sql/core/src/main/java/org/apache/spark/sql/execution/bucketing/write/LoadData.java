@@ -17,6 +17,7 @@ import org.apache.spark.brigade.publish.Write;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.bucketing.Interop;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
+import org.apache.spark.sql.execution.bucketing.listing.SerDeFormats;
 import org.apache.spark.sql.execution.bucketing.publish.Destination;
 import org.apache.spark.sql.execution.bucketing.publish.MetastoreEntries;
 import org.apache.spark.sql.execution.bucketing.publish.TableWriter;
@@ -77,6 +78,10 @@ public final class LoadData {
     } finally {
       destination.refresh();
     }
+    Chores.attempt(
+        () ->
+            SerDeFormats.load()
+                .fireInsertEvents(session, table, Map.of(partition, List.copyOf(names.values()))));
     if (!command.isLocal()) {
       Chores.attempt(() -> Parallel.forEach(names.keySet(), file -> sourceFs.delete(file, false)));
     }
