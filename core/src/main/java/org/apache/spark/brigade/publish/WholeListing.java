@@ -110,17 +110,27 @@ public final class WholeListing {
     Optional<Object> earlier = Optional.empty();
     String before = storage.version(root);
     for (int round = 1; ; round++) {
-      T listed = lister.list();
+      Optional<T> listed = Optional.empty();
+      // The engine may fail on a directory that the journal has removed.
+      IOException failure = null;
+      try {
+        listed = Optional.of(lister.list());
+      } catch (IOException e) {
+        failure = e;
+      }
       Look look = look();
       Optional<PendingWrite> blocking =
           look.writes.stream().filter(write -> write.touches(root, directories)).findFirst();
       if (blocking.isEmpty()) {
-        if (look.version.equals(before)) {
-          return listed;
+        if (failure != null) {
+          throw failure;
         }
-        Optional<Object> seen = Optional.of(describe.apply(listed));
+        if (look.version.equals(before)) {
+          return listed.orElseThrow();
+        }
+        Optional<Object> seen = listed.map(describe);
         if (seen.equals(earlier)) {
-          return listed;
+          return listed.orElseThrow();
         }
         earlier = seen;
       }

@@ -195,7 +195,7 @@ final class FaultRun {
                   ? "statements that failed and changed nothing"
                   : keys.equals(after)
                       ? "statements that the next writer finished"
-                      : "statements that the next writer undid");
+                      : "statements that were cut off and never appeared");
     }
   }
 

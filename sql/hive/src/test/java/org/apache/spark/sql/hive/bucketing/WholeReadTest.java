@@ -113,6 +113,17 @@ class WholeReadTest {
   }
 
   @Test
+  void aReplacementThatWasKilledAfterItRemovedTheOldFilesIsNamed() {
+    create("STORED AS TEXTFILE PARTITIONED BY (d)");
+    Hooks.killAt(
+        "DROP_TABLE .*",
+        () -> DB.spark.range(3).write().mode("overwrite").bucketBy(2, "id").saveAsTable(t));
+    DB.refuses("SELECT count(*) FROM " + t, "BUCKET_WRITE_PENDING");
+    DB.run("REBUCKET TABLE " + t);
+    assertThat(DB.spark.table(t).count()).isEqualTo(3);
+  }
+
+  @Test
   void anOverwriteFromTheTableItselfDoesNotDropAKilledAppendThatItCouldNotSee() {
     create("STORED AS TEXTFILE");
     Hooks.killAt(
