@@ -60,8 +60,8 @@ class S3Test {
           db.both("INSERT INTO %s SELECT %s FROM src".formatted(t, columns));
           db.both("INSERT OVERWRITE %s SELECT %s FROM src WHERE v > 1000".formatted(t, columns));
           db.both("INSERT INTO %s SELECT %s FROM src WHERE loc = 1".formatted(t, columns));
-          assertThat(db.run("REBUCKET TABLE " + t).column("action")).contains("rewritten");
         });
+    assertThat(db.run("REBUCKET TABLE " + t).column("action")).contains("rewritten");
     assertThat(copies.isEmpty()).as("%s", copies).isEqualTo(db == MAGIC);
     assertThat(db.query("SELECT k, count(*) FROM " + t + " GROUP BY k").plan())
         .doesNotContain("Exchange");

@@ -1,7 +1,9 @@
 package org.apache.spark.sql.hive.bucketing;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -115,9 +117,19 @@ class WholeReadTest {
   @Test
   void aReplacementThatWasKilledAfterItRemovedTheOldFilesIsNamed() {
     create("STORED AS TEXTFILE PARTITIONED BY (d)");
-    Hooks.killAt(
-        "DROP_TABLE .*",
-        () -> DB.spark.range(3).write().mode("overwrite").bucketBy(2, "id").saveAsTable(t));
+    Hooks.after =
+        (call, path) -> {
+          if (call.equals("delete") && path.getName().equals("d=1")) {
+            Hooks.before =
+                (later, any) -> {
+                  throw new IOException("Injected");
+                };
+          }
+        };
+    assertThatThrownBy(
+            () -> DB.spark.range(3).write().mode("overwrite").bucketBy(2, "id").saveAsTable(t))
+        .hasMessageContaining("BUCKET_PUBLISH_INCOMPLETE");
+    Hooks.clear();
     DB.refuses("SELECT count(*) FROM " + t, "BUCKET_WRITE_PENDING");
     DB.run("REBUCKET TABLE " + t);
     assertThat(DB.spark.table(t).count()).isEqualTo(3);
