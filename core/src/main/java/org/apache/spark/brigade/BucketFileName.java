@@ -15,7 +15,7 @@ public record BucketFileName(int bucket, String write) {
   private static final String UUID = "\\p{XDigit}{8}(?:-\\p{XDigit}{4}){3}-\\p{XDigit}{12}";
   private static final Pattern ANY_UUID = Pattern.compile(UUID);
   private static final Pattern SPARK_JOB =
-      Pattern.compile("-\\d{5,}-(" + UUID + WriteId.MARK + ")");
+      Pattern.compile("-(?<task>\\d{5,})-(?<job>" + UUID + WriteId.MARK + ")");
   private static final Pattern SPARK = Pattern.compile("(.*)_(\\d{1,9})(?:\\..*)?");
   private static final Pattern OLD_TRINO = Pattern.compile("(.*)_bucket-(\\d{1,9})(?:[-_.].*)?");
   private static final Pattern HIVE = Pattern.compile("0*(\\d{1,9})_\\d+(.*)");
@@ -43,6 +43,22 @@ public record BucketFileName(int bucket, String write) {
   public static String unbucketed(String name, int number, String writeId) {
     String extension = name.replaceFirst("^[^.]*(\\.c\\d+)?", "");
     return String.format(Locale.ROOT, "part-%05d-%s-c000%s", number, writeId, extension);
+  }
+
+  /** The number of the Spark task that wrote a file. */
+  public static long task(String name) {
+    return Long.parseLong(sparkJob(name).group("task"));
+  }
+
+  /** The name that another task of the same job would have given the file. */
+  public static String withTask(String name, long task) {
+    Matcher job = sparkJob(name);
+    return String.format(
+        Locale.ROOT,
+        "%s%05d%s",
+        name.substring(0, job.start("task")),
+        task,
+        name.substring(job.end("task")));
   }
 
   public static boolean isPlaceholder(String name) {
@@ -83,8 +99,16 @@ public record BucketFileName(int bucket, String write) {
   /** Spark puts one UUID in all names of a write; Trino puts a new one in each. */
   private static Optional<BucketFileName> of(String bucket, String rest) {
     Matcher job = SPARK_JOB.matcher(rest);
-    String write = job.find() ? job.group(1) : ANY_UUID.matcher(rest).replaceAll("");
+    String write = job.find() ? job.group("job") : ANY_UUID.matcher(rest).replaceAll("");
     return Optional.of(new BucketFileName(Integer.parseInt(bucket), write));
+  }
+
+  private static Matcher sparkJob(String name) {
+    Matcher job = SPARK_JOB.matcher(name);
+    if (!job.find()) {
+      throw new IllegalArgumentException(name + " names no task of Spark");
+    }
+    return job;
   }
 
   private static String tag(BucketLayout layout) {

@@ -11,7 +11,7 @@ import java.util.TreeSet;
 import java.util.stream.IntStream;
 
 /** Decides in how many buckets a stage should run, if in any, from file sizes and cores. */
-public record CountChooser(AlignmentMode mode, int cores) {
+public record CountChooser(AlignmentMode mode, int cores, StageKind kind) {
   /** Below this size neither parallelism nor skew matters, and buckets are always used. */
   public static final long SMALL_BYTES = 32L << 20;
 
@@ -51,36 +51,28 @@ public record CountChooser(AlignmentMode mode, int cores) {
     if (inPlace.isEmpty()) {
       return Optional.empty();
     }
-    StageCost cost = new StageCost(inputs, mode, cores);
+    StageCost cost = new StageCost(inputs, mode, cores, kind);
     double saved = cost.withShuffle(shuffleTasks) - cost.inBuckets(count);
     Reason reason;
     if (mode != AlignmentMode.AUTO) {
       reason = Reason.FORCED_ALIGNMENT;
-    } else if (bytes(inputs) < SMALL_BYTES) {
+    } else if (StageInput.bytes(inputs) < SMALL_BYTES) {
       reason = Reason.SMALL_INPUT;
     } else if (saved > 0) {
       reason = Reason.FASTER_THAN_SHUFFLE;
     } else {
       return Optional.empty();
     }
-    return Optional.of(new Choice(count, reason, bytes(inPlace), saved));
-  }
-
-  private static double bytes(List<StageInput> inputs) {
-    return inputs.stream().mapToDouble(StageInput::bytes).sum();
+    return Optional.of(new Choice(count, reason, StageInput.bytes(inPlace), saved));
   }
 
   private SortedSet<Integer> candidates(List<StageInput> inputs) {
-    SortedSet<Integer> stored = new TreeSet<>();
-    long filledBuckets = 0;
-    for (StageInput input : inputs) {
-      if (input instanceof StageInput.Files files) {
-        stored.add(files.count());
-        filledBuckets += files.bucketBytes().size();
-      } else if (input instanceof StageInput.Partitioned partitioned) {
-        stored.add(partitioned.count());
-      }
-    }
+    SortedSet<Integer> stored = StageInput.counts(inputs);
+    long filledBuckets =
+        inputs.stream()
+            .mapToLong(
+                input -> input instanceof StageInput.Files files ? files.bucketBytes().size() : 0)
+            .sum();
     SortedSet<Integer> counts = new TreeSet<>(stored);
     if (stored.isEmpty()) {
       return counts;
@@ -100,7 +92,7 @@ public record CountChooser(AlignmentMode mode, int cores) {
     if (divisor > FEW_BUCKETS && filledBuckets < divisor / 4) {
       counts.addAll(divisorsOf(divisor));
     }
-    if (mode == AlignmentMode.AUTO && bytes(inputs) >= SMALL_BYTES) {
+    if (mode == AlignmentMode.AUTO && StageInput.bytes(inputs) >= SMALL_BYTES) {
       long most = Math.min(MOST_TASKS, 2L * cores);
       for (long count = 2L * stored.last(); count <= most; count *= 2) {
         counts.add((int) count);

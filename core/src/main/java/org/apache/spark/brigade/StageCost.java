@@ -1,72 +1,134 @@
 package org.apache.spark.brigade;
 
-import java.util.DoubleSummaryStatistics;
-import java.util.HashMap;
+import static org.apache.spark.brigade.Weights.COPY;
+import static org.apache.spark.brigade.Weights.FILE_OPEN;
+import static org.apache.spark.brigade.Weights.JOB;
+import static org.apache.spark.brigade.Weights.MERGE_LEVEL;
+import static org.apache.spark.brigade.Weights.READ;
+import static org.apache.spark.brigade.Weights.SHUFFLE_READ;
+import static org.apache.spark.brigade.Weights.SHUFFLE_WRITE;
+import static org.apache.spark.brigade.Weights.SORT;
+import static org.apache.spark.brigade.Weights.TASK;
+
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 
-/**
- * Estimates how long a stage takes, in units of the time to read one byte of a file. The weights
- * are rounded from the ratios of a scan, a bucketed join and a shuffled join.
- */
-record StageCost(List<StageInput> inputs, AlignmentMode mode, int cores) {
-  private static final double READ = 1;
-  private static final double PROCESS = 1;
-  private static final double SHUFFLE_WRITE = 3;
-  private static final double SHUFFLE_READ = 1;
-  private static final double SORT = 2;
-  private static final double MERGE_LEVEL = 0.2;
-  private static final double FILE_OPEN = 256 << 10;
-  private static final double TASK = 256 << 10;
-
+/** Estimates how long a stage takes, in the units of {@link Weights}. */
+record StageCost(List<StageInput> inputs, AlignmentMode mode, int cores, StageKind kind) {
   /** Everything is shuffled, evenly, to so many tasks. Adaptive execution evens out skew. */
   double withShuffle(int tasks) {
     double map = inputs.stream().mapToDouble(StageCost::mapWork).sum();
-    double reduce = inputs.stream().mapToDouble(StageCost::reduceWork).sum();
+    double reduce = inputs.stream().mapToDouble(this::reduceWork).sum();
     return map / cores + reduce / Math.min(cores, tasks);
   }
 
-  /** One task a bucket, which ends no sooner than its largest task does. */
-  double inBuckets(int count) {
-    Map<Integer, Double> readsByTask = new HashMap<>();
-    double even = TASK * count;
-    double map = 0;
-    for (StageInput input : inputs) {
-      if (!input.staysInPlace(mode, count)) {
-        map += mapWork(input);
-        even += reduceWork(input);
-      } else if (input instanceof StageInput.Files files) {
-        addReads(files, new Alignment(files.count(), count), readsByTask);
-      } else {
-        even += input.bytes() * (READ + SORT + PROCESS);
-      }
-    }
-    DoubleSummaryStatistics reads =
-        readsByTask.values().stream().mapToDouble(Double::doubleValue).summaryStatistics();
-    double longest = Math.max(0, reads.getMax()) + even / count;
-    return map / cores + Math.max(longest, (reads.getSum() + even) / cores);
+  /** A write reads its input for a sample, and then shuffles it to slices of its buckets. */
+  double withShuffleToSlices(int count, int tasks) {
+    double sample = StageInput.bytes(inputs) * READ / cores + JOB;
+    return sample + withShuffle(tasks) + TASK * tasks / cores + concatenation(count);
   }
 
-  private static void addReads(
-      StageInput.Files files, Alignment alignment, Map<Integer, Double> readsByTask) {
+  /** One task a bucket. */
+  double inBuckets(int count) {
+    double[] work = new double[count];
+    Arrays.fill(work, TASK + evenWork(count) / count);
+    for (StageInput.Files files : filesInPlace(count)) {
+      addReads(files, new Alignment(files.count(), count), work);
+    }
+    Schedule schedule = new Schedule(cores);
+    Arrays.stream(work).forEach(schedule::add);
+    return mapTime(count) + schedule.end();
+  }
+
+  /** The buckets' keys are divided among tasks, so many for each stretch. */
+  double inSlices(int count, List<KeyStretch> stretches, List<Integer> tasks) {
+    List<StageInput.Files> inPlace = filesInPlace(count);
+    double work = 0;
+    double[] opening = new double[count];
+    for (StageInput.Files files : inPlace) {
+      work += files.bytes() * (READ + processing(files, new Alignment(files.count(), count)));
+      files.bucketBytes().keySet().forEach(bucket -> opening[bucket % count] += opening(files));
+    }
+    double perByte = work / Math.max(1, inPlace.stream().mapToDouble(StageInput::bytes).sum());
+    double[] bucketBytes = new double[count];
+    stretches.forEach(stretch -> bucketBytes[stretch.bucket()] += stretch.bytes());
+    double even = evenWork(count) / count;
+    Schedule schedule = new Schedule(cores);
+    for (int i = 0; i < stretches.size(); i++) {
+      KeyStretch stretch = stretches.get(i);
+      double whole = bucketBytes[stretch.bucket()];
+      double own = stretch.bytes() * perByte + even * (whole > 0 ? stretch.bytes() / whole : 1);
+      for (int task = 0; task < tasks.get(i); task++) {
+        schedule.add(
+            TASK + opening[stretch.bucket()] + stretch.repeatedBytes() * READ + own / tasks.get(i));
+      }
+    }
+    double afterwards = kind == StageKind.WRITE ? concatenation(count) : 0;
+    return JOB + mapTime(count) + schedule.end() + afterwards;
+  }
+
+  List<StageInput.Files> filesInPlace(int count) {
+    return inputs.stream()
+        .filter(input -> input instanceof StageInput.Files && input.staysInPlace(mode, count))
+        .map(StageInput.Files.class::cast)
+        .toList();
+  }
+
+  private double concatenation(int count) {
+    double bytes = inputs.stream().mapToDouble(input -> input.bytes() * selectivity(input)).sum();
+    return JOB + bytes * COPY / Math.min(cores, count);
+  }
+
+  /** The stages that shuffle the inputs which cannot stay in place. */
+  private double mapTime(int count) {
+    return inputs.stream()
+            .filter(input -> !input.staysInPlace(mode, count))
+            .mapToDouble(StageCost::mapWork)
+            .sum()
+        / cores;
+  }
+
+  /** The work on the inputs whose sizes are not known by bucket. */
+  private double evenWork(int count) {
+    double work = 0;
+    for (StageInput input : inputs) {
+      if (!input.staysInPlace(mode, count)) {
+        work += reduceWork(input);
+      } else if (!(input instanceof StageInput.Files)) {
+        work += input.bytes() * (READ + SORT + kind.weight);
+      }
+    }
+    return work;
+  }
+
+  private void addReads(StageInput.Files files, Alignment alignment, double[] work) {
     int reads = alignment.readsPerBucket();
-    double fanIn = Math.max(1, (double) files.files() * reads / alignment.wanted());
-    double ordering = files.sorted() ? MERGE_LEVEL * Math.log(fanIn) / Math.log(2) : SORT;
-    double perByte = files.selectivity() * (PROCESS + ordering);
+    double perByte = processing(files, alignment);
     long median = medianBucket(files);
     for (Map.Entry<Integer, Long> bucket : files.bucketBytes().entrySet()) {
-      double opening = FILE_OPEN * files.files() / files.bucketBytes().size();
       long bytes = bucket.getValue();
       // What a bucket has beyond the median may be a single key, which no split divides.
       double divisible = Math.min(bytes, median);
       for (int read = 0; read < reads; read++) {
         double own = divisible / reads + (read == 0 ? bytes - divisible : 0);
-        readsByTask.merge(
-            alignment.reader(bucket.getKey(), read),
-            opening + bytes * READ + own * perByte,
-            Double::sum);
+        work[alignment.reader(bucket.getKey(), read)] +=
+            opening(files) + bytes * READ + own * perByte;
       }
     }
+  }
+
+  /** The work for each byte of these files, once it has been read. */
+  private double processing(StageInput.Files files, Alignment alignment) {
+    double fanIn =
+        Math.max(1, (double) files.files() * alignment.readsPerBucket() / alignment.wanted());
+    double ordering = files.sorted() ? MERGE_LEVEL * Math.log(fanIn) / Math.log(2) : SORT;
+    return files.selectivity() * (kind.weight + ordering);
+  }
+
+  /** For the files of one bucket. */
+  private static double opening(StageInput.Files files) {
+    return FILE_OPEN * files.files() / files.bucketBytes().size();
   }
 
   /** The buckets without files count too. */
@@ -80,8 +142,8 @@ record StageCost(List<StageInput> inputs, AlignmentMode mode, int cores) {
     return opening + input.bytes() * (READ + selectivity(input) * SHUFFLE_WRITE);
   }
 
-  private static double reduceWork(StageInput input) {
-    return input.bytes() * selectivity(input) * (SHUFFLE_READ + SORT + PROCESS);
+  private double reduceWork(StageInput input) {
+    return input.bytes() * selectivity(input) * (SHUFFLE_READ + SORT + kind.weight);
   }
 
   private static double selectivity(StageInput input) {

@@ -1,10 +1,30 @@
 package org.apache.spark.brigade;
 
+import java.util.List;
 import java.util.Map;
+import java.util.SortedSet;
+import java.util.TreeSet;
 
 /** One input of a stage that is to run in buckets, as {@link CountChooser} sees it. */
 public sealed interface StageInput {
   double bytes();
+
+  static double bytes(List<StageInput> inputs) {
+    return inputs.stream().mapToDouble(StageInput::bytes).sum();
+  }
+
+  /** The bucket counts that some of the inputs have. */
+  static SortedSet<Integer> counts(List<StageInput> inputs) {
+    SortedSet<Integer> counts = new TreeSet<>();
+    for (StageInput input : inputs) {
+      if (input instanceof Files files) {
+        counts.add(files.count());
+      } else if (input instanceof Partitioned partitioned) {
+        counts.add(partitioned.count());
+      }
+    }
+    return counts;
+  }
 
   /** Whether the input can take part in a stage of so many buckets without a shuffle. */
   boolean staysInPlace(AlignmentMode mode, int count);

@@ -83,14 +83,16 @@ class CountChooserTest {
   @CsvSource({"COALESCE, 4", "SPLIT, 24", "SHUFFLE, 8"})
   void obeysAForcedMode(AlignmentMode mode, int count) {
     assertThat(
-            new CountChooser(mode, 400)
+            new CountChooser(mode, 400, StageKind.QUERY)
                 .choose(List.of(even(8, 100 * GB), even(12, GB)))
                 .map(Choice::count))
         .contains(count);
   }
 
   private static Optional<Integer> choose(int cores, StageInput... inputs) {
-    return new CountChooser(AlignmentMode.AUTO, cores).choose(List.of(inputs)).map(Choice::count);
+    return new CountChooser(AlignmentMode.AUTO, cores, StageKind.QUERY)
+        .choose(List.of(inputs))
+        .map(Choice::count);
   }
 
   private static StageInput even(int count, long bucketBytes) {

@@ -94,6 +94,11 @@ final class Lineup implements AutoCloseable {
     return new Heat(workload.name(), runs);
   }
 
+  /** Runs a statement on every engine. */
+  void run(String sql) {
+    engines.values().forEach(engine -> engine.run(sql));
+  }
+
   @Override
   public void close() {
     engines.values().forEach(Engine::close);

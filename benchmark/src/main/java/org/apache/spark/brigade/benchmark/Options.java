@@ -22,7 +22,7 @@ record Options(
   static final String USAGE =
       """
       usage: dev/benchmark [OPTION VALUE]... [PART]...
-      Parts (all by default): joins tpch unbucketed hazards growth planning
+      Parts (all by default): joins tpch unbucketed hazards growth planning cluster weights
         --scale 1          TPC-H scale factor; the other tables grow with it
         --repetitions 2    runs of each statement, of which the fastest counts
         --partitions 1000  partitions of the tables in the planning part

@@ -65,6 +65,11 @@ record Orders(long count, String keyType) {
     return rows(itemCount(), "if(id % 2 = 0, 0L, " + scattered() + ")");
   }
 
+  /** As many items, of which every third belongs to no order. */
+  String orphanedItems() {
+    return rows(itemCount(), "if(id % 3 = 0, NULL, " + scattered() + ")");
+  }
+
   private String scattered() {
     return "id * %d %% %d".formatted(SCATTER % count, count);
   }

@@ -9,7 +9,9 @@ enum Part {
   UNBUCKETED,
   HAZARDS,
   GROWTH,
-  PLANNING;
+  PLANNING,
+  CLUSTER,
+  WEIGHTS;
 
   static Part named(String name) {
     for (Part part : values()) {
@@ -28,6 +30,8 @@ enum Part {
       case HAZARDS -> HazardsPart.run(testbed, report);
       case GROWTH -> GrowthPart.run(testbed, report);
       case PLANNING -> PlanningPart.run(testbed, report);
+      case CLUSTER -> ClusterPart.run(testbed, report);
+      case WEIGHTS -> WeightsPart.run(testbed, report);
     }
   }
 }

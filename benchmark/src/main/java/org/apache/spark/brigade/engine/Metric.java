@@ -9,5 +9,20 @@ public enum Metric {
   /** Times that a data file was opened for reading. */
   FILE_OPENS,
   /** Threads that opened a data file. */
-  OPENING_THREADS
+  OPENING_THREADS,
+
+  /** The time of all tasks together. */
+  TASK_MILLIS,
+
+  /** Of those that read a shuffle. */
+  SHUFFLE_READER_MILLIS,
+
+  /** Of those of the last stage. */
+  LAST_STAGE_MILLIS,
+
+  /**
+   * The time that the cores which the planner is told of would need for the same tasks, stage after
+   * stage. It is worked out from the tasks' times, not measured.
+   */
+  CLUSTER_MILLIS
 }

@@ -51,7 +51,9 @@ public final class SparkWorker implements Worker.Session {
   private Map<Metric, Long> drainMetrics() throws TimeoutException {
     spark.sparkContext().listenerBus().waitUntilEmpty();
     Map<Metric, Long> metrics = new EnumMap<>(Metric.class);
-    metrics.putAll(tasks.drain());
+    metrics.putAll(
+        tasks.drain(
+            Integer.parseInt(spark.conf().get("spark.sql.leafNodeDefaultParallelism", "1"))));
     metrics.putAll(CountingFileSystem.drain());
     return metrics;
   }

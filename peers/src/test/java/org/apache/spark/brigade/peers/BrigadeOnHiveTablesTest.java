@@ -48,6 +48,8 @@ class BrigadeOnHiveTablesTest {
     assertThat(join.rows()).containsExactlyInAnyOrderElementsOf(ITEMS.join(ORDERS));
     assertThat(join.plan()).contains("BucketedScan").doesNotContain("Exchange");
     assertThat(join.metric(Metric.SHUFFLED_BYTES)).isZero();
+    assertThat(Peers.inSlices(brigade, () -> brigade.run(Pairs.joinQuery(items, orders))).rows())
+        .containsExactlyInAnyOrderElementsOf(ITEMS.join(ORDERS));
   }
 
   @Test
@@ -55,7 +57,7 @@ class BrigadeOnHiveTablesTest {
     hive.run(Ddl.create("falling", "CLUSTERED BY (k) SORTED BY (k DESC) INTO 2 BUCKETS", 2));
 
     brigade.run("ALTER TABLE falling SET TBLPROPERTIES ('team' = 'billing')");
-    brigade.run("INSERT INTO falling " + ITEMS.sql());
+    Peers.inSlices(brigade, () -> brigade.run("INSERT INTO falling " + ITEMS.sql()));
 
     assertThat(StoredTables.get("falling").getParameters()).containsEntry("team", "billing");
     assertThat(StoredTables.get("falling").getSd().getSortCols())

@@ -1,10 +1,13 @@
 package org.apache.spark.brigade.peers;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.spark.brigade.engine.Downloads;
@@ -13,6 +16,7 @@ import org.apache.spark.brigade.engine.Folders;
 import org.apache.spark.brigade.engine.Jvm;
 import org.apache.spark.brigade.engine.Metastore;
 import org.apache.spark.brigade.engine.PipedEngine;
+import org.apache.spark.brigade.engine.Result;
 import org.apache.spark.brigade.engine.Spark;
 import org.apache.spark.brigade.engine.Trino;
 import org.apache.spark.brigade.engine.TrinoRelease;
@@ -60,6 +64,20 @@ final class Peers {
       stockSpark = startSpark(DOWNLOADS.stockSpark(), "stock-spark", hive4ClientSettings());
     }
     return stockSpark;
+  }
+
+  /** Runs a statement that must take slices, and returns its result. */
+  static Result inSlices(Engine spark, Supplier<Result> statement) {
+    spark.run("SET spark.sql.bucketing.alignment = slice");
+    spark.run("SET spark.sql.leafNodeDefaultParallelism = 16");
+    try {
+      Result result = statement.get();
+      assertThat(result.plan()).containsAnyOf("Slices: ", "sampledslicepartitioning");
+      return result;
+    } finally {
+      spark.run("RESET spark.sql.bucketing.alignment");
+      spark.run("RESET spark.sql.leafNodeDefaultParallelism");
+    }
   }
 
   static Hive hive() throws IOException {

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import org.apache.hadoop.hive.metastore.TableType;
 import org.apache.hadoop.hive.metastore.api.Table;
@@ -104,6 +105,20 @@ class PublishedTablesTest {
 
     assertThat(hive.rows("SHOW PARTITIONS " + table))
         .containsExactly(List.of("a=mon/b=mon/c=mon/d=mon"));
+    assertEveryPeerReads(table, Map.of("mon", MONDAY));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"ORC", "PARQUET"})
+  void afterAWriteInSlices(String format) {
+    String table = "sliced_" + format.toLowerCase(Locale.ROOT);
+    brigade.run(
+        Ddl.create(table, "PARTITIONED BY (d STRING) " + Ddl.buckets(BUCKETS), 2)
+            .replace("ORC", format));
+    Peers.inSlices(
+        brigade,
+        () ->
+            brigade.run("INSERT INTO %s PARTITION (d = 'mon') %s".formatted(table, MONDAY.sql())));
     assertEveryPeerReads(table, Map.of("mon", MONDAY));
   }
 

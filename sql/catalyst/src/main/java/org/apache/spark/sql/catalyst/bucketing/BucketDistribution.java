@@ -26,13 +26,13 @@ public record BucketDistribution(Placement placement, List<Expression> spreadBy,
     implements Distribution {
 
   public BucketDistribution(Placement placement) {
-    this(placement, List.of(), placement.count());
+    this(placement, List.of(), placement.tasks());
   }
 
   public boolean isSatisfiedBy(Partitioning partitioning) {
     return placement.isGuaranteedBy(partitioning)
         || (partitioning instanceof ShufflePartitionIdPassThrough actual
-            && tasks != placement.count()
+            && tasks != placement.tasks()
             && actual.semanticEquals(spreadPartitioning()));
   }
 
@@ -43,7 +43,7 @@ public record BucketDistribution(Placement placement, List<Expression> spreadBy,
 
   @Override
   public Partitioning createPartitioning(int numPartitions) {
-    return tasks == placement.count() ? placement.partitioning() : spreadPartitioning();
+    return tasks == placement.tasks() ? placement.partitioning() : spreadPartitioning();
   }
 
   /** Whether a task may hold more than one bucket. */
@@ -54,11 +54,11 @@ public record BucketDistribution(Placement placement, List<Expression> spreadBy,
   private ShufflePartitionIdPassThrough spreadPartitioning() {
     Expression task = placement.bucket();
     if (!gathersBuckets()) {
-      int slices = tasks / placement.count();
-      Expression slice =
-          new HashPartitioning(Interop.seq(spreadBy), slices).partitionIdExpression();
+      int shares = tasks / placement.count();
+      Expression share =
+          new HashPartitioning(Interop.seq(spreadBy), shares).partitionIdExpression();
       task =
-          new Add(new Multiply(slice, new Literal(placement.count(), DataTypes.IntegerType)), task);
+          new Add(new Multiply(share, new Literal(placement.count(), DataTypes.IntegerType)), task);
     }
     return new ShufflePartitionIdPassThrough(new DirectShufflePartitionID(task), tasks);
   }

@@ -19,8 +19,8 @@ public final class BucketSettings {
   private static final ConfigEntry<String> ALIGNMENT =
       SQLConf.buildConf("spark.sql.bucketing.alignment")
           .doc(
-              "How unequal bucket counts meet. With AUTO the planner weighs file sizes and "
-                  + "cores; COALESCE, SPLIT and SHUFFLE force one way.")
+              "How bucketed tables meet. With AUTO the planner weighs file sizes and "
+                  + "cores; COALESCE, SPLIT, SHUFFLE, SLICE and RANGE force one way.")
           .version("4.1.1")
           .stringConf()
           .transform(mode -> mode.toUpperCase(Locale.ROOT))

@@ -16,6 +16,7 @@ import org.apache.spark.sql.execution.SQLExecution;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.adaptive.AdaptiveSparkPlanExec;
 import org.apache.spark.sql.execution.adaptive.QueryStageExec;
+import org.apache.spark.sql.execution.bucketing.scan.BucketNotes;
 import org.apache.spark.sql.types.StructType;
 
 /**
@@ -90,7 +91,7 @@ record Answer(List<String> rows, Optional<Throwable> error, Optional<SparkPlan> 
       return operators(stage.plan());
     }
     return Stream.concat(
-        Stream.of(node.nodeName()),
+        Stream.of(node.nodeName() + BucketNotes.text(node, " ")),
         Interop.list(node.children()).stream().flatMap(Answer::operators));
   }
 }

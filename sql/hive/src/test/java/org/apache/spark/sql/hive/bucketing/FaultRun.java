@@ -131,6 +131,11 @@ final class FaultRun {
     db.run(
         "CREATE TABLE %s (k BIGINT, d INT) %s %s CLUSTERED BY (k) INTO 2 BUCKETS"
             .formatted(table, format, partitioned ? "PARTITIONED BY (d)" : ""));
+    // Every other table is written in slices, where its format allows.
+    for (SparkSession user : users) {
+      user.conf().set("spark.sql.bucketing.alignment", number % 20 == 0 ? "slice" : "auto");
+      user.conf().set("spark.sql.leafNodeDefaultParallelism", 6);
+    }
     if (store == Store.HDFS) {
       Hdfs.chmod(db.path(table, ""), 0777);
     }

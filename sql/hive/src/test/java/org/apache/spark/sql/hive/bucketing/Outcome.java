@@ -3,6 +3,7 @@ package org.apache.spark.sql.hive.bucketing;
 import static java.util.Comparator.comparingInt;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -11,6 +12,7 @@ import java.util.regex.Pattern;
 import org.apache.spark.SparkContext;
 import org.apache.spark.scheduler.SparkListener;
 import org.apache.spark.scheduler.SparkListenerStageCompleted;
+import org.apache.spark.scheduler.SparkListenerTaskEnd;
 import org.apache.spark.scheduler.StageInfo;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -21,6 +23,7 @@ import org.apache.spark.sql.SparkSession;
  *
  * @param shuffledRows one number for each stage that wrote rows to a shuffle
  * @param tasks of the last stage, as is {@code readRows}
+ * @param rowsByTask what each task of any stage read, from files and from shuffles
  */
 record Outcome(
     List<Row> rows,
@@ -28,13 +31,25 @@ record Outcome(
     List<Long> shuffledRows,
     int tasks,
     long readRows,
-    long spilledBytes) {
+    long spilledBytes,
+    List<Long> rowsByTask) {
   private static final Pattern FULL_SORT = Pattern.compile("(?<![A-Za-z])Sort \\[");
 
   static Outcome of(SparkSession session, String sql) {
     List<StageInfo> stages = new CopyOnWriteArrayList<>();
+    List<Long> rowsByTask = new CopyOnWriteArrayList<>();
     SparkListener listener =
         new SparkListener() {
+          @Override
+          public void onTaskEnd(SparkListenerTaskEnd event) {
+            Optional.ofNullable(event.taskMetrics())
+                .ifPresent(
+                    task ->
+                        rowsByTask.add(
+                            task.inputMetrics().recordsRead()
+                                + task.shuffleReadMetrics().recordsRead()));
+          }
+
           @Override
           public void onStageCompleted(SparkListenerStageCompleted event) {
             stages.add(event.stageInfo());
@@ -57,7 +72,8 @@ record Outcome(
               .toList(),
           last.map(StageInfo::numTasks).orElse(0),
           last.map(s -> s.taskMetrics().inputMetrics().recordsRead()).orElse(0L),
-          stages.stream().mapToLong(s -> s.taskMetrics().diskBytesSpilled()).sum());
+          stages.stream().mapToLong(s -> s.taskMetrics().diskBytesSpilled()).sum(),
+          rowsByTask);
     } finally {
       context.removeSparkListener(listener);
     }
@@ -101,6 +117,18 @@ record Outcome(
 
   Outcome inTasks(int count) {
     assertThat(tasks).as(plan).isEqualTo(count);
+    return this;
+  }
+
+  Outcome readsAtMost(long rows) {
+    assertThat(rowsByTask.stream().mapToLong(Long::longValue).sum())
+        .as(plan)
+        .isLessThanOrEqualTo(rows);
+    return this;
+  }
+
+  Outcome noTaskReadsMoreThan(long rows) {
+    assertThat(Collections.max(rowsByTask)).as(plan).isLessThanOrEqualTo(rows);
     return this;
   }
 

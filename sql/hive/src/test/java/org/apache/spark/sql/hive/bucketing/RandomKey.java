@@ -4,6 +4,7 @@ import static org.apache.spark.sql.hive.bucketing.TableFormat.Types.FLAT;
 import static org.apache.spark.sql.hive.bucketing.TableFormat.Types.NESTED_OR_BINARY;
 
 import java.util.List;
+import java.util.Map;
 import org.apache.spark.sql.hive.bucketing.TableFormat.Types;
 
 /**
@@ -42,7 +43,15 @@ record RandomKey(String type, String formula, Types needs, boolean altered) {
               "named_struct('a', int(# div 2), 'b', string(pmod(#, 2)))",
               NESTED_OR_BINARY,
               false),
-          INT);
+          INT,
+          // Longer than the keys that Parquet's statistics keep, and some than those that a survey
+          // keeps.
+          kept("STRING", "concat(repeat('x', if(pmod(#, 8) = 0, 1100, 70)), #)"),
+          new RandomKey(
+              "ARRAY<INT>",
+              "array(int(# div 3), nullif(int(pmod(#, 3)), 2))",
+              NESTED_OR_BINARY,
+              false));
 
   /** Consecutive seeds go through all kinds of key. */
   static RandomKey of(int seed) {
@@ -59,6 +68,11 @@ record RandomKey(String type, String formula, Types needs, boolean altered) {
 
   String value(Object number) {
     return formula.replace("#", "(" + number + ")");
+  }
+
+  /** A type that holds the same values, and that other integers are cast to in a join. */
+  String widerType() {
+    return Map.of("SMALLINT", "INT", "INT", "BIGINT").getOrDefault(type, type);
   }
 
   boolean isNumber() {

@@ -168,7 +168,9 @@ final class RandomRelations {
         "SELECT %s %s AS k, %s AS j, %s AS v%s FROM %s a %s JOIN %s b ON %s"
             .formatted(
                 hint(),
-                dice.oneIn(10) ? "coalesce(a.k, b.k)" : dice.pick("a.k", "a.k", "b.k"),
+                dice.oneIn(4)
+                    ? dice.pick("coalesce(a.k, b.k)", "coalesce(b.k, a.k)")
+                    : dice.pick("a.k", "a.k", "b.k"),
                 dice.pick("a.j", "b.j"),
                 dice.pick(
                     "a.v",
@@ -272,7 +274,8 @@ final class RandomRelations {
             "j = 0 OR EXISTS (SELECT 1 FROM %s b WHERE a.k = b.k)",
             "k IN (SELECT k FROM %s)",
             "v > (SELECT avg(v) FROM %s b WHERE a.k = b.k)",
-            "v <= (SELECT avg(v) FROM %s)")
+            "v <= (SELECT avg(v) FROM %s)",
+            "k = (SELECT max(k) FROM %s)")
         .formatted(other);
   }
 

@@ -18,6 +18,8 @@ import org.apache.spark.sql.hive.bucketing.Oracle.Judgement;
  *   <li>{@code brigade.random.warehouses}: how many, with consecutive seeds
  *   <li>{@code brigade.random.queries}: how many on each
  *   <li>{@code brigade.random.query}: only the query of this number, on the first warehouse
+ *   <li>{@code brigade.random.slices}: true to have every query ask for slices, and not one in
+ *       three
  * </ul>
  */
 final class RandomRun {

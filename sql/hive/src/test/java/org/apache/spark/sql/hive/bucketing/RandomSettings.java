@@ -12,6 +12,8 @@ import org.apache.spark.sql.SparkSession;
 final class RandomSettings {
   static final String ANSI = "spark.sql.ansi.enabled";
 
+  private static final boolean ALWAYS_SLICES = Boolean.getBoolean("brigade.random.slices");
+
   /** Settings that are changed together, in one of so many queries. */
   private record Change(int odds, List<String> settings) {
     Change(int odds, String... settings) {
@@ -77,7 +79,18 @@ final class RandomSettings {
         change.settings.forEach(each -> settings.put(each.split("=")[0], each.split("=")[1]));
       }
     }
+    if (ALWAYS_SLICES || dice.oneIn(3)) {
+      askForSlices(dice, settings);
+    }
     return settings;
+  }
+
+  private static void askForSlices(Dice dice, Map<String, String> settings) {
+    settings.put("spark.sql.bucketing.alignment", dice.pick("slice", "slice", "range"));
+    settings.put("spark.sql.leafNodeDefaultParallelism", dice.pick("5", "9", "14"));
+    settings.put("spark.sql.adaptive.skewJoin.skewedPartitionThresholdInBytes", "1");
+    settings.put("spark.sql.adaptive.skewJoin.skewedPartitionFactor", "1");
+    settings.put("spark.sql.adaptive.advisoryPartitionSizeInBytes", dice.pick("100", "1m"));
   }
 
   /** Leaves the settings unset afterwards. */

@@ -16,6 +16,19 @@ final class RandomTables {
   private static final List<Integer> COUNTS = List.of(1, 2, 2, 2, 3, 4, 4, 4, 6, 8);
   private static final int SPARK_HASH = 0;
 
+  /**
+   * So that the bounds of slices fall everywhere. ORC's index cannot be that fine, but its stripes
+   * can.
+   */
+  private static final Map<String, String> TINY_PAGES =
+      new TreeMap<>(
+          Map.of(
+              "parquet.page.row.count.limit", "2",
+              "parquet.block.row.count.limit", "11",
+              "parquet.page.size.row.check.min", "1",
+              "orc.stripe.row.count", "3",
+              "spark.sql.orc.columnarWriterBatchSize", "3"));
+
   final RandomKey key;
   final List<Payload> payloads;
 
@@ -53,6 +66,10 @@ final class RandomTables {
   }
 
   void create() {
+    withSettings(TINY_PAGES, this::createAll);
+  }
+
+  private void createAll() {
     for (String name : OWN) {
       createOwn(name, all.size() > 1 && dice.oneIn(6) ? dice.below(3) : usualHash);
     }
@@ -119,7 +136,7 @@ final class RandomTables {
     return "CREATE TABLE %s (k %s, j INT, v BIGINT%s, d INT) %s %s%s"
         .formatted(
             table.name(),
-            key.type(),
+            table.name().equals(OWN.get(3)) ? key.widerType() : key.type(),
             table.stored().stream().map(p -> ", " + p.name() + " " + p.type()).collect(joining()),
             format.clause,
             clauses,
@@ -128,6 +145,10 @@ final class RandomTables {
 
   private Map<String, String> writerSettings(TableFormat format) {
     Map<String, String> settings = new TreeMap<>();
+    if (dice.oneIn(2)) {
+      settings.put("spark.sql.bucketing.alignment", "slice");
+      settings.put("spark.sql.leafNodeDefaultParallelism", "9");
+    }
     if (TableFormat.HIVE.contains(format)) {
       // Hive's Parquet reader knows only the legacy encoding of decimals.
       settings.put("spark.sql.parquet.writeLegacyFormat", "true");

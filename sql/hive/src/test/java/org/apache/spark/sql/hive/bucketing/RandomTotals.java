@@ -1,5 +1,6 @@
 package org.apache.spark.sql.hive.bucketing;
 
+import com.google.common.collect.Iterables;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -14,7 +15,16 @@ final class RandomTotals {
   private static final String FUSED = "used a fused operator";
   private static final String SPILLED = "spilled";
   private static final List<String> OPERATORS =
-      List.of("FusedSortMergeJoin", "FusedSortAggregate", "PartialSort", "BucketUnion");
+      List.of(
+          "FusedSortMergeJoin",
+          "FusedSortAggregate",
+          "PartialSort",
+          "BucketUnion",
+          "RepeatPartitions");
+
+  /** What the scans say of themselves. */
+  private static final List<String> NOTES =
+      List.of("Slices", "by key range", "by the keys of a broadcast");
 
   /** The least share of the queries, in percent. */
   private static final Map<String, Integer> FLOORS =
@@ -28,13 +38,14 @@ final class RandomTotals {
           Map.entry("used FusedSortMergeJoin", 20),
           Map.entry("used FusedSortAggregate", 5),
           Map.entry("used PartialSort", 5),
-          Map.entry("used BucketUnion", 2));
+          Map.entry("used BucketUnion", 2),
+          Map.entry("used Slices", 5));
 
   private final Map<String, Integer> counts = new LinkedHashMap<>();
 
   RandomTotals() {
     List.of(QUERIES, WITH_ROWS, BUCKETED, FUSED).forEach(what -> add(what, 0));
-    OPERATORS.forEach(operator -> add("used " + operator, 0));
+    Iterables.concat(OPERATORS, NOTES).forEach(name -> add("used " + name, 0));
     add(SPILLED, 0);
     List.of(Verdict.values()).forEach(verdict -> add(verdict.description, 0));
   }
@@ -46,7 +57,8 @@ final class RandomTotals {
     add(WITH_ROWS, ours.rows().isEmpty() ? 0 : 1);
     add(BUCKETED, operators.contains("BucketedScan") ? 1 : 0);
     add(FUSED, operators.contains("FusedSort") ? 1 : 0);
-    OPERATORS.forEach(operator -> add("used " + operator, operators.contains(operator) ? 1 : 0));
+    Iterables.concat(OPERATORS, NOTES)
+        .forEach(name -> add("used " + name, operators.contains(name) ? 1 : 0));
     if (verdict == Verdict.SAME_ERROR) {
       add(verdict.description + " with " + ours.condition(), 1);
     }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import com.google.common.base.Throwables;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.regex.Pattern;
@@ -91,6 +92,15 @@ final class Warehouse {
         .isNotEmpty()
         .isEqualTo(Outcome.sorted(twin.sql(sql).collectAsList()));
     return outcome;
+  }
+
+  void with(Map<String, String> settings, Runnable body) {
+    Runnable nested = body;
+    for (Map.Entry<String, String> setting : settings.entrySet()) {
+      Runnable inner = nested;
+      nested = () -> with(setting.getKey(), setting.getValue(), inner);
+    }
+    nested.run();
   }
 
   void with(String key, Object value, Runnable body) {

@@ -14,6 +14,7 @@ import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.bucketing.operator.BatchFilterExec;
 import org.apache.spark.sql.execution.bucketing.operator.BucketUnionExec;
 import org.apache.spark.sql.execution.bucketing.operator.PartialSortExec;
+import org.apache.spark.sql.execution.bucketing.operator.RepeatPartitionsExec;
 import org.apache.spark.sql.execution.bucketing.scan.BucketedScanExec;
 import org.apache.spark.sql.execution.bucketing.shim.Plans;
 import org.apache.spark.sql.execution.bucketing.shim.Trees;
@@ -60,6 +61,7 @@ record BatchInputs(Predicate<SparkPlan> generatesCode) {
   private static boolean isOurs(SparkPlan plan) {
     return plan instanceof BucketedScanExec
         || plan instanceof BucketUnionExec
+        || plan instanceof RepeatPartitionsExec
         || plan instanceof PartialSortExec;
   }
 }

@@ -9,7 +9,7 @@ import org.apache.spark.sql.execution.bucketing.operator.BatchCapable;
 import org.apache.spark.sql.execution.bucketing.shim.Plans;
 
 /**
- * Has a bucket union or a partial sort pass batches on, if all its inputs can give them.
+ * Has an operator that is {@link BatchCapable} pass batches on, if all its inputs can give them.
  *
  * <pre>
  * PartialSort                      ColumnarToRow

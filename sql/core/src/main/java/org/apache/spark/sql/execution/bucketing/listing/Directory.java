@@ -101,12 +101,21 @@ public record Directory(
    * whose bucket is not proven. Spark's own layout is taken at its word, as stock Spark takes it.
    */
   public Directory select(IntPredicate buckets) {
-    boolean needsProof = layout.filter(present -> present.hash().isHive()).isPresent();
-    List<DataFile> kept =
+    return layout.filter(present -> present.hash().isHive()).isPresent()
+        ? selectProven(buckets)
+        : withFiles(bucketFiles.stream().filter(file -> buckets.test(file.bucket())).toList());
+  }
+
+  /** Keeps the files of some buckets, and every file whose bucket is not proven. */
+  public Directory selectProven(IntPredicate buckets) {
+    return withFiles(
         bucketFiles.stream()
-            .filter(
-                file -> buckets.test(file.bucket()) || (needsProof && !file.trust().provesBucket()))
-            .toList();
+            .filter(file -> buckets.test(file.bucket()) || !file.trust().provesBucket())
+            .toList());
+  }
+
+  /** The directory with these files only. */
+  public Directory withFiles(List<DataFile> kept) {
     Seq<FileStatusWithMetadata> statuses = Interop.seq(Lists.transform(kept, DataFile::status));
     return new Directory(
         name,

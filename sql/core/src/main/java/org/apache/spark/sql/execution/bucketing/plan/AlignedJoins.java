@@ -10,6 +10,7 @@ import java.util.stream.IntStream;
 import org.apache.spark.sql.catalyst.bucketing.BucketDistribution;
 import org.apache.spark.sql.catalyst.bucketing.Interop;
 import org.apache.spark.sql.catalyst.bucketing.Placement;
+import org.apache.spark.sql.catalyst.bucketing.Slices;
 import org.apache.spark.sql.catalyst.expressions.Coalesce;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.IsNull;
@@ -44,7 +45,7 @@ public final class AlignedJoins {
   private AlignedJoins() {}
 
   public static boolean isAligned(SparkPlan plan) {
-    return decision(plan).isPresent();
+    return decision(plan).isPresent() && !(plan instanceof ShuffledJoin join && join.isSkewJoin());
   }
 
   /** Stands in for the join's own requirement, under which Spark would shuffle on all its keys. */
@@ -53,10 +54,9 @@ public final class AlignedJoins {
         decision(join).orElseThrow().placements().stream().map(BucketDistribution::new).toList());
   }
 
+  /** It stays with a join whose hot keys have been spread, and which so is no longer aligned. */
   public static Optional<JoinDecision> decision(SparkPlan plan) {
-    return plan instanceof ShuffledJoin join && join.isSkewJoin()
-        ? Optional.empty()
-        : Interop.optional(plan.getTagValue(DECISION));
+    return Interop.optional(plan.getTagValue(DECISION));
   }
 
   /** Marks a join, whose children have been planned, to run with its sides in these placements. */
@@ -111,9 +111,10 @@ public final class AlignedJoins {
    */
   private static boolean isSaferMerged(ShuffledHashJoinExec join, StageLayout stage) {
     double buildBytes = PlanSizes.bytes(join.buildPlan()).orElse(Double.POSITIVE_INFINITY);
+    int tasks = stage.slices().map(Slices::size).orElse(stage.count());
     boolean mayBeTooLarge =
-        stage.count() < join.conf().numShufflePartitions()
-            && buildBytes / stage.count() * HASH_TABLE_GROWTH > stage.capacity().taskMemory();
+        tasks < join.conf().numShufflePartitions()
+            && buildBytes / tasks * HASH_TABLE_GROWTH > stage.capacity().taskMemory();
     return (mayBeTooLarge
             || stage.terms().openFiles() instanceof ScanTerms.OneAtATime
             || BucketedScanExec.checksFilesIn(join.streamedPlan()))

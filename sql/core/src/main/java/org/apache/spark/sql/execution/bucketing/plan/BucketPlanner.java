@@ -7,11 +7,12 @@ import java.util.stream.IntStream;
 import org.apache.spark.brigade.AlignmentMode;
 import org.apache.spark.brigade.CountChooser;
 import org.apache.spark.brigade.CountChooser.Choice;
+import org.apache.spark.brigade.SliceChooser;
 import org.apache.spark.brigade.StageInput;
+import org.apache.spark.brigade.StageKind;
 import org.apache.spark.sql.catalyst.bucketing.BucketDistribution;
 import org.apache.spark.sql.catalyst.bucketing.BucketSettings;
 import org.apache.spark.sql.catalyst.bucketing.Interop;
-import org.apache.spark.sql.catalyst.bucketing.Placement;
 import org.apache.spark.sql.catalyst.plans.physical.AllTuples$;
 import org.apache.spark.sql.catalyst.plans.physical.ClusteredDistribution;
 import org.apache.spark.sql.catalyst.plans.physical.Distribution;
@@ -38,12 +39,14 @@ final class BucketPlanner {
     this.tracer = new KeyTracer(sources);
     this.conf = root.conf();
     this.capacity = Capacity.of(root.session());
-    this.chooser = new CountChooser(BucketSettings.alignment(conf), capacity.cores());
+    this.chooser =
+        new CountChooser(BucketSettings.alignment(conf), capacity.cores(), StageKind.QUERY);
     this.stages = new StagePlanner(root, sources, chooser.mode(), capacity, this::plan);
   }
 
   /** Spark plans what it caches with automatic bucketed scans off, since later queries may ask. */
   SparkPlan planRoot(SparkPlan root) {
+    new PassBroadcastKeys(sources).below(root);
     return conf.autoBucketedScanEnabled()
         ? plan(root)
         : keepLayout(root, chooser).orElseGet(() -> plan(root));
@@ -61,7 +64,8 @@ final class BucketPlanner {
   private SparkPlan planUnasked(SparkPlan plan, BucketSource source) {
     Optional<SparkPlan> inBuckets =
         !conf.autoBucketedScanEnabled() && source.isStockBucketedScan()
-            ? keepLayout(plan, new CountChooser(AlignmentMode.SHUFFLE, capacity.cores()))
+            ? keepLayout(
+                plan, new CountChooser(AlignmentMode.SHUFFLE, capacity.cores(), StageKind.QUERY))
             : Optional.empty();
     return inBuckets.orElseGet(() -> source.readWithoutBuckets(sources.whyUnused(source)));
   }
@@ -71,7 +75,9 @@ final class BucketPlanner {
     List<Distribution> required = Plans.requiredDistributions(plan);
     if (plan instanceof ArrangeBucketsExec rows
         && required.get(0) instanceof BucketDistribution write) {
-      return Optional.of(planWrite(rows, write.placement()));
+      return Optional.of(
+          new WritePlacement(tracer, stages, chooser.mode(), capacity, this::plan)
+              .plan(rows, write.placement()));
     }
     if (required.equals(List.of(AllTuples$.MODULE$))) {
       return planInOneTask(plan);
@@ -83,21 +89,30 @@ final class BucketPlanner {
     }
     ClusteredDistribution first = (ClusteredDistribution) required.get(0);
     List<Integer> allKeys = IntStream.range(0, first.clustering().size()).boxed().toList();
-    return stages.plan(
-        () ->
-            required.size() == 1
-                ? tracer.intoChild(plan, 0, OperatorKeys.of(Interop.list(first.clustering())))
-                : tracer.intoSides(
-                    plan, AlignedJoins.equalKeys(plan).stream().map(OperatorKeys::of).toList()),
-        keys -> !first.requireAllClusterKeys() || keys.positions().equals(allKeys),
-        chooser::choose);
+    return stages
+        .plan(
+            () ->
+                required.size() == 1
+                    ? tracer.intoChild(plan, 0, OperatorKeys.of(Interop.list(first.clustering())))
+                    : tracer.intoSides(
+                        plan, AlignedJoins.equalKeys(plan).stream().map(OperatorKeys::of).toList()),
+            keys -> !first.requireAllClusterKeys() || keys.allPositions().equals(allKeys),
+            chooser::choose,
+            Optional.of(
+                new SlicePlanner(
+                    new SliceChooser(chooser.mode(), capacity.cores(), StageKind.QUERY),
+                    SliceChooser::counts,
+                    capacity.cores())))
+        .map(StagePlanner.Stage::plan);
   }
 
   /** An aggregate of all rows needs no shuffle over a table of one bucket. */
   private Optional<SparkPlan> planInOneTask(SparkPlan parent) {
     SparkPlan input = parent.children().head();
     Optional<SparkPlan> planned =
-        input instanceof BaseAggregateExec || input instanceof ProjectExec
+        (input instanceof BaseAggregateExec partial
+                    && partial.requiredChildDistributionExpressions().isEmpty())
+                || input instanceof ProjectExec
             ? planInOneTask(input)
             : sources
                 .at(input)
@@ -106,18 +121,6 @@ final class BucketPlanner {
                     source ->
                         keepLayout(input, inputs -> chooser.weigh(inputs, 1, capacity.cores())));
     return planned.map(child -> Plans.withChildren(parent, List.of(child)));
-  }
-
-  private SparkPlan planWrite(ArrangeBucketsExec rows, Placement wanted) {
-    OperatorKeys keys = OperatorKeys.of(wanted.keys());
-    BucketKeys all = new BucketKeys(wanted.scheme(), List.copyOf(keys.byPosition().keySet()));
-    int tasks = WriteTasks.of(rows, wanted.count(), capacity);
-    return stages
-        .plan(
-            () -> tracer.intoChild(rows, 0, keys),
-            all::equals,
-            inputs -> chooser.weigh(inputs, wanted.count(), tasks))
-        .orElseGet(() -> Plans.inPlaceOf(rows, rows.inTasks(tasks)).mapChildren(this::plan));
   }
 
   private static boolean takesAnyHash(Distribution distribution) {
@@ -136,7 +139,12 @@ final class BucketPlanner {
 
   private Optional<SparkPlan> keepLayout(
       SparkPlan plan, Function<List<StageInput>, Optional<Choice>> weigh) {
-    return stages.plan(
-        () -> tracer.trace(plan, OperatorKeys.of(Plans.output(plan))), keys -> true, weigh);
+    return stages
+        .plan(
+            () -> tracer.trace(plan, OperatorKeys.of(Plans.output(plan))),
+            keys -> true,
+            weigh,
+            Optional.empty())
+        .map(StagePlanner.Stage::plan);
   }
 }

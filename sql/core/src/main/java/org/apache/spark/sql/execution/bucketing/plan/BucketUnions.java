@@ -18,8 +18,8 @@ import org.apache.spark.sql.execution.bucketing.catalog.RowLayout;
 import org.apache.spark.sql.execution.bucketing.catalog.RowLayout.Sorted;
 import org.apache.spark.sql.execution.bucketing.operator.BucketUnionExec;
 import org.apache.spark.sql.execution.bucketing.shim.Plans;
-import org.apache.spark.sql.execution.bucketing.shim.Trees;
 import org.apache.spark.sql.types.StructType;
+import scala.Option;
 
 /** Builds a {@link BucketUnionExec}. */
 final class BucketUnions {
@@ -32,9 +32,7 @@ final class BucketUnions {
    * @param first the placement of the first branch
    */
   static BucketUnionExec of(List<SparkPlan> branches, Placement first) {
-    List<Attribute> columns = Plans.output(branches.get(0));
-    List<Integer> keys =
-        first.keys().stream().map(key -> Trees.indexOf(columns, key).orElseThrow()).toList();
+
     List<List<Sorted>> orders =
         branches.stream()
             .filter(Orders::isFedByBuckets)
@@ -49,8 +47,9 @@ final class BucketUnions {
     }
     StructType schema = new UnionExec(Interop.seq(branches)).schema();
     return new BucketUnionExec(
-        new RowLayout(schema, first.scheme(), keys, common),
+        RowLayout.of(first, Plans.output(branches.get(0)), schema, common),
         first.count(),
+        Option.empty(),
         Interop.seq(branches),
         false);
   }

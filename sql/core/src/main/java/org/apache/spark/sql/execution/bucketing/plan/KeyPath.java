@@ -2,6 +2,7 @@ package org.apache.spark.sql.execution.bucketing.plan;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.spark.brigade.AlignmentMode;
 import org.apache.spark.brigade.StageInput;
@@ -20,6 +21,11 @@ sealed interface KeyPath
 
   /** The ends of the paths that reach a bucketed table. */
   default Stream<SourcePath> sources() {
+    return Stream.empty();
+  }
+
+  /** The ends of the paths whose partitioning we cannot choose. */
+  default Stream<Partitioned> partitioned() {
     return Stream.empty();
   }
 
@@ -47,10 +53,19 @@ sealed interface KeyPath
   /** An exchange, a finished stage or a cache, whose partitioning we cannot choose. */
   record Partitioned(SparkPlan plan, OperatorKeys names) implements KeyPath {
     @Override
-    public List<StageInput> inputs(BucketKeys keys) {
+    public Stream<Partitioned> partitioned() {
+      return Stream.of(this);
+    }
+
+    Optional<Placement> placement(BucketKeys keys) {
       return Placement.allOf(plan.outputPartitioning()).stream()
-          .filter(actual -> keys.match(names, actual.scheme(), actual.keys()))
-          .limit(1)
+          .filter(actual -> keys.match(names, actual))
+          .findFirst();
+    }
+
+    @Override
+    public List<StageInput> inputs(BucketKeys keys) {
+      return placement(keys).stream()
           .<StageInput>map(
               actual -> new StageInput.Partitioned(actual.count(), PlanSizes.bytes(plan).orElse(0)))
           .toList();
@@ -62,6 +77,11 @@ sealed interface KeyPath
     @Override
     public Stream<SourcePath> sources() {
       return child.sources();
+    }
+
+    @Override
+    public Stream<Partitioned> partitioned() {
+      return child.partitioned();
     }
 
     @Override

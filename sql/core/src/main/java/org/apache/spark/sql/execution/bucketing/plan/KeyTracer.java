@@ -10,6 +10,7 @@ import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.optimizer.BuildLeft$;
+import org.apache.spark.sql.catalyst.plans.FullOuter$;
 import org.apache.spark.sql.catalyst.plans.InnerLike;
 import org.apache.spark.sql.catalyst.plans.JoinType;
 import org.apache.spark.sql.catalyst.plans.physical.ClusteredDistribution;
@@ -126,7 +127,9 @@ final class KeyTracer {
 
   private KeyPath toSource(SparkPlan plan, BucketSource source, OperatorKeys keys) {
     List<Attribute> columns =
-        Plans.output(plan).stream().filter(column -> !keys.positionsOf(column).isEmpty()).toList();
+        Plans.output(plan).stream()
+            .filter(column -> !keys.positionsOfWidened(column).isEmpty())
+            .toList();
     return !sources.isRuledOut(source) && source.mayBeBucketedBy(columns)
         ? new SourcePath(plan, source, keys)
         : new KeyPath.DeadEnd(plan);
@@ -150,7 +153,9 @@ final class KeyTracer {
     return new KeyPath.DeadEnd(plan);
   }
 
-  /** A key that equals a join key of a preserved side goes on into both sides. */
+  /**
+   * A key that equals a join key of a preserved side, or coalesces both, goes on into both sides.
+   */
   private KeyPath throughShuffledJoin(SparkPlan join, JoinType type, OperatorKeys keys) {
     List<List<Expression>> joinKeys = AlignedJoins.equalKeys(join);
     return intoSides(
@@ -162,6 +167,12 @@ final class KeyTracer {
 
   private Optional<Integer> joinKeyIndex(
       SparkPlan join, JoinType type, List<List<Expression>> joinKeys, Expression key) {
+    if (type instanceof FullOuter$) {
+      return IntStream.range(0, joinKeys.get(0).size())
+          .filter(i -> FullJoins.coalesces(key, joinKeys.get(0).get(i), joinKeys.get(1).get(i)))
+          .boxed()
+          .findFirst();
+    }
     for (int side = 0; side < joinKeys.size(); side++) {
       SparkPlan child = join.children().apply(side);
       for (int i = 0; EqualColumns.preserves(type, side) && i < joinKeys.get(side).size(); i++) {

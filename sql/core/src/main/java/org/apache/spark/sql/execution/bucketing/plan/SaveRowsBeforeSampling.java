@@ -2,18 +2,35 @@ package org.apache.spark.sql.execution.bucketing.plan;
 
 import java.util.List;
 import org.apache.spark.brigade.CountChooser;
+import org.apache.spark.sql.catalyst.bucketing.SampledSlicePartitioning;
 import org.apache.spark.sql.catalyst.expressions.IsNotNull;
+import org.apache.spark.sql.catalyst.expressions.UserDefinedExpression;
 import org.apache.spark.sql.catalyst.plans.physical.RangePartitioning;
 import org.apache.spark.sql.catalyst.plans.physical.RoundRobinPartitioning;
 import org.apache.spark.sql.catalyst.rules.Rule;
+import org.apache.spark.sql.execution.FileSourceScanLike;
 import org.apache.spark.sql.execution.FilterExec;
+import org.apache.spark.sql.execution.GenerateExec;
+import org.apache.spark.sql.execution.LocalTableScanExec;
+import org.apache.spark.sql.execution.ProjectExec;
+import org.apache.spark.sql.execution.RangeExec;
+import org.apache.spark.sql.execution.SortExec;
 import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.UnionExec;
+import org.apache.spark.sql.execution.adaptive.QueryStageExec;
 import org.apache.spark.sql.execution.aggregate.BaseAggregateExec;
+import org.apache.spark.sql.execution.bucketing.operator.BucketUnionExec;
+import org.apache.spark.sql.execution.bucketing.operator.PartialSortExec;
 import org.apache.spark.sql.execution.bucketing.scan.BucketedScanExec;
+import org.apache.spark.sql.execution.bucketing.scan.SerDeScan;
 import org.apache.spark.sql.execution.bucketing.shim.Plans;
+import org.apache.spark.sql.execution.bucketing.write.ArrangeBucketsExec;
+import org.apache.spark.sql.execution.columnar.InMemoryTableScanExec;
 import org.apache.spark.sql.execution.exchange.ENSURE_REQUIREMENTS$;
 import org.apache.spark.sql.execution.exchange.ShuffleExchangeExec;
+import org.apache.spark.sql.execution.joins.BaseJoinExec;
 import org.apache.spark.sql.execution.joins.BroadcastHashJoinExec;
+import org.apache.spark.sql.execution.window.WindowExec;
 import scala.Option;
 
 /**
@@ -26,34 +43,74 @@ import scala.Option;
  *    +- BucketedScan                 +- Aggregate
  *                                       +- BucketedScan
  * </pre>
+ *
+ * The shuffle of a write in slices takes a sample too. Stock's write would run its input once, so
+ * there we also save the rows of any stage that must not run twice.
  */
 public final class SaveRowsBeforeSampling extends Rule<SparkPlan> {
   @Override
   public SparkPlan apply(SparkPlan plan) {
-    return plan.exists(node -> node instanceof BucketedScanExec) ? save(plan) : plan;
+    return plan.exists(
+            node -> node instanceof BucketedScanExec || node instanceof ArrangeBucketsExec)
+        ? save(plan)
+        : plan;
   }
 
   private SparkPlan save(SparkPlan original) {
     SparkPlan plan = original.mapChildren(this::save);
-    if (!(plan instanceof ShuffleExchangeExec exchange
-        && exchange.outputPartitioning() instanceof RangePartitioning range
-        && range.numPartitions() > 1)) {
+    if (!(plan instanceof ShuffleExchangeExec exchange && needsSavedRows(exchange))) {
       return plan;
     }
     SparkPlan stage = exchange.child();
-    if (!Orders.isFedByBuckets(stage)
-        || !Plans.existsInStage(stage, SaveRowsBeforeSampling::mayDropMostRows)
-        || PlanSizes.bytes(stage).orElse(Double.MAX_VALUE) < CountChooser.SMALL_BYTES) {
-      return plan;
-    }
-    int tasks = Math.min(stage.outputPartitioning().numPartitions(), range.numPartitions());
+    int wanted = exchange.outputPartitioning().numPartitions();
+    int tasks = Math.min(stage.outputPartitioning().numPartitions(), wanted);
     SparkPlan saved =
         new ShuffleExchangeExec(
-            new RoundRobinPartitioning(tasks > 0 ? tasks : range.numPartitions()),
+            new RoundRobinPartitioning(tasks > 0 ? tasks : wanted),
             stage,
             ENSURE_REQUIREMENTS$.MODULE$,
             Option.empty());
     return Plans.withChildren(plan, List.of(saved));
+  }
+
+  private static boolean needsSavedRows(ShuffleExchangeExec exchange) {
+    SparkPlan stage = exchange.child();
+    if (exchange.outputPartitioning() instanceof SampledSlicePartitioning) {
+      return Plans.existsInStage(stage, node -> mayDropMostRows(node) || !mayRunTwice(node));
+    }
+    return exchange.outputPartitioning() instanceof RangePartitioning range
+        && range.numPartitions() > 1
+        && Orders.isFedByBuckets(stage)
+        && Plans.existsInStage(stage, SaveRowsBeforeSampling::mayDropMostRows)
+        && PlanSizes.bytes(stage).orElse(Double.MAX_VALUE) >= CountChooser.SMALL_BYTES;
+  }
+
+  /**
+   * Only what is known to have no effect but its rows: no user's code, no observe(), no database.
+   */
+  private static boolean mayRunTwice(SparkPlan plan) {
+    boolean isKnown =
+        plan instanceof FileSourceScanLike
+            || plan instanceof SerDeScan
+            || plan instanceof RangeExec
+            || plan instanceof LocalTableScanExec
+            || plan instanceof QueryStageExec
+            || plan instanceof InMemoryTableScanExec
+            || plan instanceof ProjectExec
+            || plan instanceof FilterExec
+            || plan instanceof GenerateExec
+            || plan instanceof UnionExec
+            || plan instanceof BucketUnionExec
+            || plan instanceof SortExec
+            || plan instanceof PartialSortExec
+            || plan instanceof BaseJoinExec
+            || plan instanceof WindowExec;
+    return isKnown
+        && plan.expressions()
+            .forall(
+                whole ->
+                    whole.deterministic()
+                        && !whole.exists(UserDefinedExpression.class::isInstance));
   }
 
   private static boolean mayDropMostRows(SparkPlan plan) {

@@ -2,6 +2,7 @@ package org.apache.spark.sql.execution.bucketing.plan;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.spark.brigade.StageInput;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
@@ -22,26 +23,48 @@ record SourcePath(SparkPlan plan, BucketSource source, OperatorKeys names) imple
 
   /** The ways in which some part of the table is bucketed by the operator's keys. */
   Stream<BucketKeys> bucketKeys() {
-    return source.buckets().stream()
-        .filter(stored -> stored.keys().stream().allMatch(this::isKey))
+    return source.buckets().stream().flatMap(stored -> bucketKeys(stored).stream());
+  }
+
+  /**
+   * The ways in which some part of the table can be read by ranges of one of the operator's keys.
+   */
+  Stream<BucketKeys> sliceKeys() {
+    List<BucketKeys> ways = new ArrayList<>();
+    for (StoredBuckets stored : source.buckets()) {
+      stored.sliceColumn().stream()
+          .flatMap(column -> names.positionsOfWidened(column).stream().limit(1))
+          .forEach(
+              position -> {
+                bucketKeys(stored).ifPresent(whole -> ways.add(whole.inSlicesOf(position)));
+                ways.add(BucketKeys.rangesOf(position));
+              });
+    }
+    return ways.stream();
+  }
+
+  private Optional<BucketKeys> bucketKeys(StoredBuckets stored) {
+    return Optional.of(stored.keys())
+        .filter(keys -> keys.stream().allMatch(this::isKey))
         .map(
-            stored ->
+            keys ->
                 new BucketKeys(
                     stored.scheme(),
-                    stored.keys().stream().map(key -> names.positionsOf(key).get(0)).toList()));
+                    keys.stream().map(key -> names.positionsOf(key).get(0)).toList()));
   }
 
   @Override
   public List<StageInput> inputs(BucketKeys keys) {
     List<StageInput> inputs = new ArrayList<>();
     for (StoredBuckets stored : source.buckets()) {
-      if (keys.match(names, stored.scheme(), stored.keys())) {
+      if (keys.match(names, stored)) {
         inputs.add(
             new StageInput.Files(
                 stored.count(),
                 stored.bucketBytes(),
                 stored.files(),
-                stored.firstSortColumn().filter(this::isKey).isPresent(),
+                keys.slicedBy().isPresent()
+                    || stored.firstSortColumn().filter(this::isKey).isPresent(),
                 source.selectivity()));
       }
     }
@@ -56,7 +79,7 @@ record SourcePath(SparkPlan plan, BucketSource source, OperatorKeys names) imple
 
   @Override
   public SparkPlan inBuckets(StageLayout stage) {
-    return source.readInBuckets(stage.keys().placement(names, stage.count()), stage.terms());
+    return source.readInBuckets(stage.placement(names), stage.terms());
   }
 
   private boolean isKey(Attribute column) {

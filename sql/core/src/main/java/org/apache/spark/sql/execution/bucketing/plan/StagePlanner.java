@@ -1,13 +1,15 @@
 package org.apache.spark.sql.execution.bucketing.plan;
 
-import static java.util.Comparator.comparing;
 
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.apache.spark.brigade.AlignmentMode;
 import org.apache.spark.brigade.CountChooser.Choice;
 import org.apache.spark.brigade.StageInput;
@@ -27,7 +29,8 @@ final class StagePlanner {
   private final UnaryOperator<SparkPlan> planElsewhere;
   private final boolean readsFileNames;
 
-  private record Candidate(BucketKeys keys, Choice choice) {}
+  /** An operator with the plan below it, which runs in this layout. */
+  record Stage(SparkPlan plan, StageLayout layout) {}
 
   StagePlanner(
       SparkPlan root,
@@ -43,41 +46,82 @@ final class StagePlanner {
   }
 
   /**
-   * Chooses by labels and file names first, so that only what would be used is sampled. If a sample
-   * refutes a label, the keys are traced and the choice is made again.
+   * Chooses by labels and file names first, so that only what would be used is sampled and
+   * surveyed. If a sample refutes a label, the keys are traced and the choice is made again.
    *
    * @param weigh gives the best count for the stage's inputs, or none if a shuffle is faster
+   * @param slices empty if the operator needs whole buckets
    * @return empty if no table is to be read in buckets for this operator
    */
-  Optional<SparkPlan> plan(
+  Optional<Stage> plan(
       Supplier<KeyPath> trace,
       Predicate<BucketKeys> acceptable,
-      Function<List<StageInput>, Optional<Choice>> weigh) {
-    while (true) {
-      KeyPath path = trace.get();
-      List<BucketKeys> candidates =
-          path.sources().flatMap(SourcePath::bucketKeys).distinct().filter(acceptable).toList();
-      Optional<Candidate> best =
-          candidates.stream()
-              .flatMap(
-                  keys -> weigh.apply(path.inputs(keys)).map(c -> new Candidate(keys, c)).stream())
-              .max(comparing(Candidate::choice, Choice.RANK));
-      int used = 0;
-      boolean refuted = false;
-      for (SourcePath end : path.sources().toList()) {
-        if (best.filter(b -> end.staysInPlace(b.keys, mode, b.choice.count())).isPresent()) {
-          used++;
-          refuted |= end.source().verify();
-        } else if (end.bucketKeys().anyMatch(candidates::contains)) {
-          sources.decline(end.source(), whyNot(best));
-        }
-      }
-      if (!refuted) {
-        return used == 0
-            ? Optional.empty()
-            : Optional.of(path.inBuckets(layout(best.orElseThrow(), used)));
-      }
+      Function<List<StageInput>, Optional<Choice>> weigh,
+      Optional<SlicePlanner> slices) {
+    KeyPath path = trace.get();
+    List<BucketKeys> ways =
+        path.sources().flatMap(SourcePath::bucketKeys).distinct().filter(acceptable).toList();
+    List<Candidate> candidates = new ArrayList<>();
+    for (BucketKeys keys : ways) {
+      weigh
+          .apply(path.inputs(keys))
+          .ifPresent(choice -> candidates.add(new Candidate(keys, choice, Optional.empty())));
     }
+    List<BucketKeys> sliced =
+        slices.stream()
+            .flatMap(any -> path.sources())
+            .flatMap(SourcePath::sliceKeys)
+            .distinct()
+            .filter(acceptable)
+            .toList();
+    Optional<Candidate> adopted = slices.flatMap(planner -> planner.adopt(path, sliced));
+    slices
+        .filter(any -> adopted.isEmpty())
+        .ifPresent(planner -> candidates.addAll(planner.estimate(path, sliced)));
+
+    Optional<Candidate> best = adopted.or(() -> best(candidates));
+    while (best.isPresent()) {
+      Candidate chosen = best.get();
+      if (inPlace(path, chosen).map(end -> end.source().verify()).toList().contains(true)) {
+        return plan(trace, acceptable, weigh, slices);
+      } else if (!chosen.needsSurvey()) {
+        break;
+      }
+      candidates.remove(chosen);
+      slices.orElseThrow().survey(path, chosen).ifPresent(candidates::add);
+      best = best(candidates);
+    }
+    adopted.ifPresent(
+        known ->
+            SlicePlanner.takeMarks(
+                path,
+                known,
+                known.slices().orElseThrow().tasksByBucket(),
+                (file, spreading) -> {}));
+    return build(path, ways, best);
+  }
+
+  private Optional<Candidate> best(List<Candidate> candidates) {
+    return candidates.stream()
+        .max(
+            Comparator.<Candidate, Boolean>comparing(
+                    each -> mode.forcesSlices() && each.keys().slicedBy().isPresent())
+                .thenComparing(Candidate::choice, Choice.RANK));
+  }
+
+  private Stream<SourcePath> inPlace(KeyPath path, Candidate chosen) {
+    return path.sources().filter(end -> chosen.keepsInPlace(end, mode));
+  }
+
+  private Optional<Stage> build(KeyPath path, List<BucketKeys> ways, Optional<Candidate> best) {
+    path.sources()
+        .filter(end -> best.filter(chosen -> chosen.keepsInPlace(end, mode)).isEmpty())
+        .filter(end -> end.bucketKeys().anyMatch(ways::contains))
+        .forEach(end -> sources.decline(end.source(), whyNot(best)));
+    int scans = best.map(chosen -> (int) inPlace(path, chosen).count()).orElse(0);
+    return best.filter(any -> scans > 0)
+        .map(chosen -> layout(chosen, scans))
+        .map(layout -> new Stage(path.inBuckets(layout), layout));
   }
 
   private StageLayout layout(Candidate chosen, int scans) {
@@ -85,20 +129,22 @@ final class StagePlanner {
         readsFileNames
             ? new ScanTerms.OneAtATime()
             : new ScanTerms.WithinMemory(capacity.readerBytes(), scans, capacity.executorTasks());
-    ScanTerms terms = new ScanTerms(mode, openFiles, why(chosen.choice));
-    return new StageLayout(chosen.keys, chosen.choice.count(), terms, capacity, planElsewhere);
+    ScanTerms terms = new ScanTerms(chosen.keys().alignment(mode), openFiles, why(chosen));
+    return new StageLayout(
+        chosen.keys(), chosen.choice().count(), chosen.slices(), terms, capacity, planElsewhere);
   }
 
-  private String why(Choice choice) {
-    return switch (choice.reason()) {
+  private String why(Candidate chosen) {
+    String others = chosen.slices().isEmpty() ? "a shuffle is" : "a shuffle and whole buckets are";
+    return switch (chosen.choice().reason()) {
       case SMALL_INPUT -> "the input is small";
       case FORCED_ALIGNMENT -> "a setting asks for them";
-      case FASTER_THAN_SHUFFLE -> "a shuffle is expected to be slower" + onCores();
+      case FASTER_THAN_SHUFFLE -> others + " expected to be slower" + onCores();
     };
   }
 
   private String whyNot(Optional<Candidate> best) {
-    return best.map(b -> "the stage runs in " + b.keys.scheme() + " into " + b.choice.count())
+    return best.map(chosen -> "the stage runs in " + chosen)
         .orElse("a shuffle is expected to be faster" + onCores());
   }
 

@@ -45,6 +45,11 @@ final class ZippedPath implements KeyPath {
   }
 
   @Override
+  public Stream<Partitioned> partitioned() {
+    return children.stream().flatMap(KeyPath::partitioned);
+  }
+
+  @Override
   public List<StageInput> inputs(BucketKeys keys) {
     return inputs.computeIfAbsent(keys, this::inputsOfChildren);
   }
@@ -69,8 +74,7 @@ final class ZippedPath implements KeyPath {
 
   @Override
   public SparkPlan inBuckets(StageLayout stage) {
-    List<Placement> placements =
-        names.stream().map(keys -> stage.keys().placement(keys, stage.count())).toList();
+    List<Placement> placements = names.stream().map(stage::placement).toList();
     List<SparkPlan> planned = new ArrayList<>();
     for (int i = 0; i < children.size(); i++) {
       planned.add(redirect(stage.plan(children.get(i)), placements.get(i)));

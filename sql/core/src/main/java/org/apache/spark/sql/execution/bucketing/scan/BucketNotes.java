@@ -8,6 +8,7 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import org.apache.spark.brigade.Alignment;
 import org.apache.spark.sql.catalyst.bucketing.Interop;
+import org.apache.spark.sql.catalyst.bucketing.Slicing;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.trees.TreeNodeTag;
 import org.apache.spark.sql.execution.SparkPlan;
@@ -63,7 +64,27 @@ public final class BucketNotes {
   private static void addRead(BucketRead read, List<Attribute> output, Map<String, String> notes) {
     RowLayout layout = read.layout();
     String keys = layout.keys().stream().map(key -> output.get(key).name()).collect(joining(", "));
-    notes.put("Buckets", layout.scheme() + "(" + keys + ") into " + read.count());
+    notes.put(
+        "Buckets",
+        keys.isEmpty()
+            ? "all, by key range"
+            : layout.scheme() + "(" + keys + ") into " + read.count());
+    Slicing slicing = layout.slicing();
+    if (slicing != null) {
+      List<Integer> pieces = read.sliced().pieces().stream().filter(tasks -> tasks > 1).toList();
+      String hot =
+          ", "
+              + pieces.size()
+              + " of them spread over "
+              + pieces.stream().mapToInt(Integer::intValue).sum()
+              + " tasks";
+      notes.put(
+          "Slices",
+          slicing.slices().size()
+              + " by "
+              + output.get(slicing.ordinal()).name()
+              + (pieces.isEmpty() ? "" : hot));
+    }
     notes.put(
         "Alignment",
         read.aligned().stream()

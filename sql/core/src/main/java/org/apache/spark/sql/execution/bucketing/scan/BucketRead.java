@@ -1,10 +1,16 @@
 package org.apache.spark.sql.execution.bucketing.scan;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.groupingBy;
+
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.ToLongFunction;
 import org.apache.spark.brigade.Alignment;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.plans.physical.Partitioning;
+import org.apache.spark.sql.catalyst.plans.physical.UnknownPartitioning;
 import org.apache.spark.sql.execution.bucketing.catalog.RowLayout;
 import org.apache.spark.sql.execution.bucketing.listing.DataFile;
 import org.apache.spark.sql.execution.bucketing.listing.Directory;
@@ -15,6 +21,7 @@ import org.apache.spark.sql.execution.bucketing.listing.Directory;
  * @param layout the keys, and the order that the scan keeps by merging
  * @param aligned the directories that are read bucket by bucket
  * @param shuffled the directories whose rows are shuffled into the buckets
+ * @param sliced what is known of the files, if the layout has slices
  * @param limits for the readers that stay open because the scan keeps an order
  */
 public record BucketRead(
@@ -22,13 +29,45 @@ public record BucketRead(
     int count,
     List<Directory> aligned,
     List<Directory> shuffled,
+    SlicedRead sliced,
     ReaderLimits limits) {
   public BucketRead withOrderPrefix(int length) {
-    return new BucketRead(layout.withOrderPrefix(length), count, aligned, shuffled, limits);
+    return new BucketRead(layout.withOrderPrefix(length), count, aligned, shuffled, sliced, limits);
   }
 
   public BucketRead within(ReaderLimits newLimits) {
-    return new BucketRead(layout, count, aligned, shuffled, newLimits);
+    return new BucketRead(layout, count, aligned, shuffled, sliced, newLimits);
+  }
+
+  /** The rows of slice i are divided by position among {@code pieces.get(i)} tasks. */
+  public BucketRead inPieces(List<Integer> pieces) {
+    return new BucketRead(
+        layout,
+        count,
+        aligned,
+        shuffled,
+        new SlicedRead(sliced.marks(), sliced.dropsNulls(), pieces),
+        limits);
+  }
+
+  public boolean isSliced() {
+    return layout.slicing() != null;
+  }
+
+  /** Pieces claim no partitioning, since they share their keys. */
+  public Partitioning partitioning(List<Attribute> columns) {
+    return sliced.pieces().isEmpty()
+        ? layout.placement(columns, count).partitioning()
+        : new UnknownPartitioning(sliced.pieces().stream().mapToInt(Integer::intValue).sum());
+  }
+
+  /** The size of each slice. */
+  public double[] sliceBytes() {
+    return sliced.bytes(
+        requireNonNull(layout.slicing()).slices(),
+        aligned.stream()
+            .flatMap(directory -> directory.bucketFiles().stream())
+            .collect(groupingBy(file -> file.bucket() % count)));
   }
 
   /** Whether the order comes at no cost: nothing has to be merged, sorted or checked for it. */
@@ -43,6 +82,7 @@ public record BucketRead(
   /** Whether tasks are sure to pass on the readers' batches as they are. */
   boolean passesBatchesOn() {
     return isProven()
+        && !isSliced()
         && layout.order().isEmpty()
         && aligned.stream().noneMatch(directory -> alignment(directory).splits());
   }

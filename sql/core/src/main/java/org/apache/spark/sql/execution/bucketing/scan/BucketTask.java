@@ -11,17 +11,35 @@ import org.apache.spark.brigade.Alignment;
 import org.apache.spark.brigade.BucketLayout;
 import org.apache.spark.paths.SparkPath;
 import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.bucketing.Slicing;
 import org.apache.spark.sql.execution.bucketing.listing.DataFile;
 import org.apache.spark.sql.execution.bucketing.listing.Directory;
 import org.apache.spark.sql.execution.datasources.FilePartition;
 import org.apache.spark.sql.execution.datasources.PartitionedFile;
+import org.jspecify.annotations.Nullable;
 
 /** The files that one task of a bucketed scan reads. */
 record BucketTask(int index, List<Input> inputs) implements Partition {
 
-  /** A file of bucket {@code bucket} under {@code label}. */
-  record Input(PartitionedFile file, int bucket, BucketLayout label, boolean proven)
-      implements Serializable {}
+  /**
+   * A file of bucket {@code bucket} under {@code label}.
+   *
+   * @param part present if the task has only a slice of the file
+   * @param bytes the size of what it reads
+   */
+  record Input(
+      PartitionedFile file,
+      int bucket,
+      BucketLayout label,
+      boolean proven,
+      @Nullable FilePart part,
+      long bytes)
+      implements Serializable {
+    /** Some rows of the file, which are this share of it. */
+    Input part(PartitionedFile rows, FilePart kept, double share) {
+      return new Input(rows, bucket, label, proven, kept, (long) (bytes * share));
+    }
+  }
 
   /** Assigns the files that dynamic pruning has left to the tasks that read them. */
   static List<BucketTask> assign(BucketRead read, List<PartitionedFile> selected) {
@@ -38,12 +56,13 @@ record BucketTask(int index, List<Input> inputs) implements Partition {
       for (DataFile file : directory.bucketFiles()) {
         PartitionedFile whole = left.get(SparkPath.fromPath(file.path()));
         for (int i = 0; whole != null && i < alignment.readsPerBucket(); i++) {
-          Input input = new Input(whole, file.bucket(), label, file.proven());
+          Input input = new Input(whole, file.bucket(), label, file.proven(), null, whole.length());
           tasks.get(alignment.reader(file.bucket(), i)).inputs.add(input);
         }
       }
     }
-    return tasks;
+    Slicing slicing = read.layout().slicing();
+    return slicing == null ? tasks : read.sliced().tasks(slicing.slices(), tasks);
   }
 
   /** Two partitions may share a location, so a path alone does not tell whose file it is. */

@@ -1,26 +1,17 @@
 package org.apache.spark.sql.execution.bucketing.scan;
 
-import com.google.common.base.Suppliers;
 import com.google.common.collect.Iterators;
 import com.google.common.collect.Lists;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.function.Function;
-import java.util.function.Predicate;
 import java.util.function.Supplier;
-import java.util.function.ToIntFunction;
 import org.apache.spark.Partition;
 import org.apache.spark.TaskContext;
 import org.apache.spark.rdd.RDD;
-import org.apache.spark.sql.catalyst.InternalRow;
-import org.apache.spark.sql.catalyst.bucketing.BucketError;
 import org.apache.spark.sql.catalyst.bucketing.Interop;
 import org.apache.spark.sql.execution.bucketing.catalog.RowLayout;
-import org.apache.spark.sql.execution.bucketing.trust.RowChecker;
-import org.apache.spark.sql.execution.bucketing.trust.RowChecker.Finding;
 import org.apache.spark.sql.execution.datasources.FilePartition;
 import org.apache.spark.sql.execution.datasources.FileScanRDD;
 import org.apache.spark.sql.execution.datasources.PartitionedFile;
@@ -28,10 +19,7 @@ import scala.collection.immutable.Seq;
 import scala.jdk.javaapi.CollectionConverters;
 import scala.reflect.ClassTag$;
 
-/**
- * Reads one bucket a task: checks the files that we cannot prove, keeps a split bucket's own rows,
- * and merges the files or reads them in turn.
- */
+/** Reads one bucket or slice a task, and merges its files or reads them in turn. */
 final class BucketedScanRDD<T> extends RDD<T> {
   private static final long serialVersionUID = 1;
 
@@ -46,6 +34,7 @@ final class BucketedScanRDD<T> extends RDD<T> {
   BucketedScanRDD(
       FileScanRDD reader,
       RowLayout layout,
+      int count,
       SpillingReader.Terms<T> terms,
       List<BucketTask> tasks,
       TaskFiles taskFiles) {
@@ -54,7 +43,7 @@ final class BucketedScanRDD<T> extends RDD<T> {
     this.unit = terms.unit();
     this.terms = terms;
     this.layout = layout;
-    this.count = tasks.size();
+    this.count = count;
     this.taskFiles = taskFiles;
     this.tasks = tasks;
   }
@@ -83,56 +72,25 @@ final class BucketedScanRDD<T> extends RDD<T> {
   }
 
   private Iterator<T> read(BucketTask task, TaskContext context, List<FileItems<?>> opened) {
-    Supplier<RowChecker> checker = Suppliers.memoize(() -> new RowChecker(layout));
+    FileFilters<T> filters = new FileFilters<>(unit, layout, count, task.index());
     Iterator<Iterator<T>> files =
         Iterators.transform(
-            task.inputs().iterator(), in -> open(in, task, checker, context, opened));
+            task.inputs().iterator(), in -> filters.apply(in, open(in, task, context, opened)));
     return layout.order().isEmpty() || task.inputs().size() <= 1
         ? Iterators.concat(files)
         : unit.merge(Lists.newArrayList(files), layout);
   }
 
   private Iterator<T> open(
-      BucketTask.Input input,
-      BucketTask task,
-      Supplier<RowChecker> checker,
-      TaskContext context,
-      List<FileItems<?>> opened) {
+      BucketTask.Input input, BucketTask task, TaskContext context, List<FileItems<?>> opened) {
+
     FilePartition file = new FilePartition(task.index(), new PartitionedFile[] {input.file()});
     FileItems<T> stock = new FileItems.Stock<>(unit.type(), reader.compute(file, context));
     FileItems<T> items =
         layout.order().isEmpty()
             ? stock
-            : new SpillingReader<>(stock, input.file().length(), terms, ReaderMemory.of(context));
+            : new SpillingReader<>(stock, input.bytes(), terms, ReaderMemory.of(context));
     opened.add(items);
-    Optional<Predicate<InternalRow>> keep = Optional.empty();
-    if (!input.proven()) {
-      keep = Optional.of(check(input, checker.get()));
-    }
-    if (count > input.label().count()) {
-      ToIntFunction<InternalRow> bucketOf = checker.get().bucketOf(count);
-      Predicate<InternalRow> own = row -> bucketOf.applyAsInt(row) == task.index();
-      keep = Optional.of(keep.map(checked -> checked.and(own)).orElse(own));
-    }
-    return keep.map(test -> unit.filter(items, test, layout.schema())).orElse(items);
-  }
-
-  /**
-   * Also drops the rows with NULL in a sort column, wherever the writer has put them. The scan
-   * claims the order of such a file only where the filter above drops them too.
-   */
-  private static Predicate<InternalRow> check(BucketTask.Input input, RowChecker checker) {
-    Function<InternalRow, Finding> check = checker.forFile(input.bucket(), input.label().count());
-    return row -> {
-      Finding finding = check.apply(row);
-      if (finding.isFault()) {
-        throw BucketError.BUCKET_FILE_MISLABELLED.failure(
-            Map.of(
-                "file", input.file().toPath().toString(),
-                "layout", input.label().toString(),
-                "fault", finding.describe()));
-      }
-      return finding == Finding.FINE;
-    };
+    return items;
   }
 }

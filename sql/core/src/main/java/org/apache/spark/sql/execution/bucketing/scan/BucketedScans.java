@@ -9,6 +9,9 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.apache.hadoop.fs.Path;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.FileSourceOptions;
@@ -29,6 +32,7 @@ import org.apache.spark.sql.execution.bucketing.catalog.RowLayout;
 import org.apache.spark.sql.execution.bucketing.listing.Directory;
 import org.apache.spark.sql.execution.bucketing.listing.DirectoryIndex;
 import org.apache.spark.sql.execution.bucketing.shim.Plans;
+import org.apache.spark.sql.execution.bucketing.source.SubqueryKeys;
 import org.apache.spark.sql.execution.datasources.DataSourceStrategy$;
 import org.apache.spark.sql.execution.datasources.FileFormat;
 import org.apache.spark.sql.execution.datasources.FileScanRDD;
@@ -60,8 +64,10 @@ final class BucketedScans {
     this.scan = scan;
     this.relation = scan.relation();
     this.read = scan.read();
-    this.files = List.of(files);
-    this.pushedFilters = pushedFilters;
+    Predicate<Path> mayHoldKey = SubqueryKeys.filesToRead(scan);
+    this.files = Stream.of(files).filter(file -> mayHoldKey.test(file.toPath())).toList();
+    // Slices rely on the order of a whole file, so the check of that order may skip no page.
+    this.pushedFilters = read.isSliced() && !read.isProven() ? Interop.emptySeq() : pushedFilters;
   }
 
   static boolean readsBatches(BucketedScanExec scan) {
@@ -106,13 +112,17 @@ final class BucketedScans {
 
   RDD<InternalRow> rows() {
     JavaRDD<InternalRow> rows =
-        readsBatches(scan)
+        read.isSliced() || readsBatches(scan)
             ? aligned(new Batches()).toJavaRDD().flatMap(ColumnarBatch::rowIterator)
             : aligned(new Rows()).toJavaRDD();
     RowLayout layout = read.layout();
     if (!read.shuffled().isEmpty()) {
       rows =
-          new MergedRDD<>(List.of(rows.rdd(), shuffledRows()), new Rows(), layout, read.count())
+          new MergedRDD<>(
+                  List.of(rows.rdd(), shuffledRows()),
+                  new Rows(),
+                  layout,
+                  scan.outputPartitioning().numPartitions())
               .toJavaRDD();
     }
     SQLMetric counter = scan.longMetric("numOutputRows");
@@ -148,6 +158,7 @@ final class BucketedScans {
     return new BucketedScanRDD<>(
         reader,
         read.layout(),
+        read.count(),
         new SpillingReader.Terms<>(unit, scan.schema(), ReaderSize.of(scan), read.limits()),
         BucketTask.assign(read, files),
         scan.taskFiles());

@@ -1,9 +1,13 @@
 package org.apache.spark.sql.execution.bucketing.source;
 
 import java.util.List;
+import java.util.function.IntUnaryOperator;
 import org.apache.spark.sql.catalyst.bucketing.Placement;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.bucketing.slice.SlicedFile;
 
 /**
  * The scan of a bucketed table, with the filter right above it, before the planner has decided how
@@ -15,6 +19,15 @@ public interface BucketSource {
    * table whose buckets are of no use is not listed.
    */
   boolean mayBeBucketedBy(List<Attribute> columns);
+
+  /** Whether a column could be one of the bucket keys, likewise. */
+  boolean mayHaveKey(Attribute column);
+
+  /**
+   * Says that an operator above drops the rows in which a column has none of these values, so that
+   * they need not be read. Must come before any question about the files.
+   */
+  void keepOnly(Attribute column, List<Literal> values);
 
   /** Whether the catalog gives the whole table one bucket. */
   boolean hasOneBucket();
@@ -33,6 +46,12 @@ public interface BucketSource {
 
   /** Tests the labels that are not proven, and returns whether that changed {@link #buckets}. */
   boolean verify();
+
+  /**
+   * Returns the files that could be read in slices of these buckets. It looks into those whose
+   * bucket is to have more than one slice.
+   */
+  List<SlicedFile> survey(Placement buckets, Expression sliceKey, IntUnaryOperator slicesOfBucket);
 
   /**
    * Returns a plan with the same rows, in this placement. The parts of the table that have another

@@ -9,16 +9,23 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.IntUnaryOperator;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.apache.spark.brigade.AlignmentMode;
 import org.apache.spark.brigade.BucketLayout;
+import org.apache.spark.brigade.SliceChooser;
 import org.apache.spark.sql.catalyst.bucketing.Interop;
 import org.apache.spark.sql.catalyst.bucketing.Placement;
+import org.apache.spark.sql.catalyst.bucketing.Slicing;
+import org.apache.spark.sql.catalyst.bucketing.Widening;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.EqualTo;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.In;
 import org.apache.spark.sql.catalyst.expressions.InSet;
 import org.apache.spark.sql.catalyst.expressions.IsNotNull;
+import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.execution.FileSourceScanExec;
 import org.apache.spark.sql.execution.FilterExec;
 import org.apache.spark.sql.execution.ProjectExec;
@@ -27,14 +34,18 @@ import org.apache.spark.sql.execution.bucketing.catalog.LayoutColumns;
 import org.apache.spark.sql.execution.bucketing.catalog.TableLayouts;
 import org.apache.spark.sql.execution.bucketing.listing.DataFile;
 import org.apache.spark.sql.execution.bucketing.listing.Directory;
-import org.apache.spark.sql.execution.bucketing.listing.DirectoryIndex;
 import org.apache.spark.sql.execution.bucketing.listing.TableListing;
+import org.apache.spark.sql.execution.bucketing.pages.PagedFormat;
 import org.apache.spark.sql.execution.bucketing.scan.BucketNotes;
 import org.apache.spark.sql.execution.bucketing.scan.BucketedScanExec;
 import org.apache.spark.sql.execution.bucketing.scan.NativeBuckets;
 import org.apache.spark.sql.execution.bucketing.scan.ScanDecision;
+import org.apache.spark.sql.execution.bucketing.scan.SlicedRead;
 import org.apache.spark.sql.execution.bucketing.shim.Plans;
 import org.apache.spark.sql.execution.bucketing.shim.Trees;
+import org.apache.spark.sql.execution.bucketing.slice.KeySearch;
+import org.apache.spark.sql.execution.bucketing.slice.SlicedFile;
+import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.jspecify.annotations.Nullable;
 import scala.Option;
 
@@ -46,9 +57,11 @@ final class FileBucketSource implements BucketSource {
   private final SparkPlan plan;
   private final TableScan scan;
   private final ListingCache listings;
+  private final RunTimePruning atRunTime;
   private final List<Attribute> columns;
   private final List<Expression> conditions;
   private final Supplier<BucketPruning> pruning = Suppliers.memoize(this::newPruning);
+  private final Supplier<FileSlices> slices;
   private @Nullable Selection selection;
 
   /** What has been worked out from a listing's directories, which a sample may replace. */
@@ -56,13 +69,15 @@ final class FileBucketSource implements BucketSource {
       List<Directory> listed, SelectedFiles files, List<StoredBuckets> buckets, long bytes) {}
 
   /** {@code plan} is the scan's node, or the filter right above it. */
-  FileBucketSource(SparkPlan plan, TableScan scan, ListingCache listings) {
+  FileBucketSource(SparkPlan plan, TableScan scan, ListingCache listings, KeySearch search) {
     this.plan = plan;
     this.scan = scan;
     this.listings = listings;
     this.columns = Plans.output(scan.node());
     this.conditions =
         plan instanceof FilterExec filter ? Plans.conjuncts(filter.condition()) : List.of();
+    this.atRunTime = new RunTimePruning(scan, search);
+    this.slices = Suppliers.memoize(() -> new FileSlices(listing().relation(), conditions));
   }
 
   @Override
@@ -75,6 +90,18 @@ final class FileBucketSource implements BucketSource {
     return !names.isEmpty()
         && publishedLayout().map(layout -> names.containsAll(layout.keyNames())).orElse(true)
         && veto().isEmpty();
+  }
+
+  @Override
+  public boolean mayHaveKey(Attribute column) {
+    return publishedLayout()
+        .map(layout -> Trees.indexOf(keys(layout), column).isPresent())
+        .orElse(true);
+  }
+
+  @Override
+  public void keepOnly(Attribute column, List<Literal> values) {
+    atRunTime.broadcast().add(columns.get(Trees.indexOf(columns, column).orElseThrow()), values);
   }
 
   @Override
@@ -116,15 +143,30 @@ final class FileBucketSource implements BucketSource {
   }
 
   @Override
+  public List<SlicedFile> survey(
+      Placement buckets, Expression sliceKey, IntUnaryOperator slicesOfBucket) {
+    List<Directory> directories =
+        select(listing()).files.byLayout().entrySet().stream()
+            .filter(
+                group ->
+                    isInPlace(group.getKey(), buckets, SliceChooser.ALIGNMENT)
+                        && isSlicedBy(group.getKey(), sliceKey))
+            .flatMap(group -> group.getValue().stream())
+            .toList();
+    return slices.get().survey(directories, sliceKey, buckets.count(), slicesOfBucket);
+  }
+
+  @Override
   public SparkPlan readInBuckets(Placement placement, ScanTerms terms) {
     SelectedFiles files = select(listing()).files;
     Map<BucketLayout, List<Directory>> aligned = new LinkedHashMap<>();
     List<Directory> shuffled = new ArrayList<>(files.unbucketed());
+    Optional<Expression> sliceKey = Optional.ofNullable(placement.slicing()).map(Slicing::key);
     layouts(files)
         .forEach(
             (layout, directories) -> {
-              if (isPlacedBy(placement, layout)
-                  && terms.mode().allows(layout.count(), placement.count())) {
+              if (isInPlace(layout, placement, terms.mode())
+                  && sliceKey.map(key -> isSlicedBy(layout, key)).orElse(true)) {
                 aligned.put(layout, directories);
               } else {
                 shuffled.addAll(directories);
@@ -134,14 +176,24 @@ final class FileBucketSource implements BucketSource {
       return readWithoutBuckets(
           "some partitions would have to be shuffled, and input_file_name() is empty after that");
     }
-    FileSourceScanExec unbucketed =
-        scan.asFileScan(DirectoryIndex.pin(listing().relation(), files.directories()));
-    ScanOrder order = ScanOrder.of(unbucketed, placement, aligned, shuffled, conditions, terms);
-    boolean likeStock = shuffled.isEmpty() && order.read().isProven();
+    HadoopFsRelation pinned =
+        atRunTime.pin(listing().relation(), files.directories(), publishedLayout());
+    FileSourceScanExec unbucketed = scan.asFileScan(pinned);
+    SlicedRead sliced =
+        sliceKey
+            .map(
+                key ->
+                    slices
+                        .get()
+                        .read(aligned.values().stream().flatMap(List::stream).toList(), key))
+            .orElse(SlicedRead.NONE);
+    ScanOrder order =
+        ScanOrder.of(unbucketed, placement, aligned, shuffled, sliced, conditions, terms);
+    boolean likeStock = shuffled.isEmpty() && order.read().isProven() && sliceKey.isEmpty();
     ScanDecision.Bucketed decision =
         new ScanDecision.Bucketed(
             terms.reason(),
-            files.describeSelection(pruning.get()),
+            describeSelection(files),
             order.whyNone(),
             scan.nativeBuckets()
                 .filter(own -> likeStock && own.spec().numBuckets() % placement.count() == 0)
@@ -155,6 +207,7 @@ final class FileBucketSource implements BucketSource {
         scan.nativeBuckets().filter(own -> own.selected().isDefined());
     boolean mayPrune =
         prunedByStock.isPresent()
+            || atRunTime.mayPrune(publishedLayout())
             || publishedLayout()
                 .map(layout -> pruning.get().buckets(layout).isPresent())
                 .orElseGet(() -> pruning.get().mayPrune());
@@ -171,9 +224,11 @@ final class FileBucketSource implements BucketSource {
         plain = scan.withoutBuckets(prunedByStock.get().selected());
       } else {
         SelectedFiles files = select(listing()).files;
-        selected = files.describeSelection(pruning.get());
-        if (files.skipsFiles()) {
-          plain = scan.asFileScan(DirectoryIndex.pin(listing().relation(), files.directories()));
+        selected = describeSelection(files);
+        HadoopFsRelation pinned =
+            atRunTime.pin(listing().relation(), files.directories(), publishedLayout());
+        if (files.skipsFiles() || RunTimePruning.skipsMore(pinned, files.directories())) {
+          plain = scan.asFileScan(pinned);
         }
       }
     }
@@ -199,7 +254,8 @@ final class FileBucketSource implements BucketSource {
   @SuppressWarnings("ReferenceEquality")
   private Selection select(TableListing listing) {
     if (selection == null || selection.listed != listing.directories()) {
-      SelectedFiles files = SelectedFiles.of(listing, pruning.get());
+      SelectedFiles files =
+          SelectedFiles.of(listing, pruning.get()).skipping(atRunTime.broadcast());
       List<StoredBuckets> buckets = new ArrayList<>();
       layouts(files).forEach((layout, group) -> stored(layout, group).ifPresent(buckets::add));
       selection = new Selection(listing.directories(), files, buckets, files.bytes());
@@ -226,15 +282,36 @@ final class FileBucketSource implements BucketSource {
             LayoutColumns.scheme(layout, scan.schema()),
             keys,
             layout.sortNames().stream().findFirst().flatMap(this::column),
+            sliceColumn(layout),
             layout.count(),
             files.stream().collect(toMap(DataFile::bucket, DataFile::length, Long::sum)),
             files.size()));
   }
 
-  private boolean isPlacedBy(Placement placement, BucketLayout layout) {
+  private boolean isInPlace(BucketLayout layout, Placement placement, AlignmentMode mode) {
     List<Attribute> keys = keys(layout);
     return keys.size() == layout.keys().size()
-        && placement.hashesLike(LayoutColumns.scheme(layout, scan.schema()), keys);
+        && (placement.keys().isEmpty()
+            || placement.hashesLike(LayoutColumns.scheme(layout, scan.schema()), keys))
+        && mode.allows(layout.count(), placement.count());
+  }
+
+  private boolean isSlicedBy(BucketLayout layout, Expression key) {
+    return sliceColumn(layout).filter(Widening.column(key)::semanticEquals).isPresent();
+  }
+
+  private Optional<Attribute> sliceColumn(BucketLayout layout) {
+    return columns.stream()
+        .filter(column -> FileSlices.isSortedBy(layout, column, scan.schema()))
+        .findFirst()
+        .filter(any -> PagedFormat.selectsRows(listing().relation(), scan.node().schema()));
+  }
+
+  private Optional<String> describeSelection(SelectedFiles files) {
+    return Stream.concat(
+            files.describeSelection(pruning.get()).stream(),
+            atRunTime.describe(publishedLayout()).stream())
+        .reduce((byFilter, later) -> byFilter + ", then " + later);
   }
 
   private List<Attribute> keys(BucketLayout layout) {

@@ -18,6 +18,7 @@ import org.apache.spark.sql.execution.bucketing.listing.Directory;
 import org.apache.spark.sql.execution.bucketing.scan.BucketRead;
 import org.apache.spark.sql.execution.bucketing.scan.ReaderLimits;
 import org.apache.spark.sql.execution.bucketing.scan.ReaderSize;
+import org.apache.spark.sql.execution.bucketing.scan.SlicedRead;
 import org.apache.spark.sql.execution.bucketing.shim.Plans;
 import org.apache.spark.sql.execution.bucketing.shim.Trees;
 
@@ -33,15 +34,21 @@ record ScanOrder(BucketRead read, Optional<String> whyNone) {
       Placement placement,
       Map<BucketLayout, List<Directory>> aligned,
       List<Directory> shuffled,
+      SlicedRead sliced,
       List<Expression> conditions,
       ScanTerms terms) {
     List<Directory> directories = aligned.values().stream().flatMap(List::stream).toList();
     BucketRead read =
         new BucketRead(
-            RowLayout.of(commonOrder(aligned.keySet()), placement.scheme(), scan.schema()),
+            RowLayout.of(
+                placement,
+                Plans.output(scan),
+                scan.schema(),
+                RowLayout.orderOf(commonOrder(aligned.keySet()), scan.schema())),
             placement.count(),
             directories,
             shuffled,
+            sliced,
             ReaderLimits.NONE);
     if (read.layout().order().isEmpty()) {
       return none(
@@ -58,10 +65,11 @@ record ScanOrder(BucketRead read, Optional<String> whyNone) {
         new ReaderLimits(
             memory.taskBytes(), connections(scan, directories) / memory.executorTasks());
     ReaderSize size = ReaderSize.of(scan);
+    int slicesOfBucket = placement.tasks() / placement.count();
     long files = read.mostPerTask(file -> 1);
     if (files > 1
         && (files > limits.files()
-            || read.mostPerTask(file -> size.expected(file.length()))
+            || read.mostPerTask(file -> size.expected(file.length() / slicesOfBucket))
                 > limits.bytes() / memory.scans())) {
       return none(read, "a task would have " + files + " files open, more than it has room for");
     }

@@ -43,6 +43,14 @@ record SelectedFiles(
     return new SelectedFiles(byLayout, unbucketed, skipsFiles);
   }
 
+  /** Also without the files that can hold none of a broadcast's keys. */
+  SelectedFiles skipping(BroadcastKeys keys) {
+    Map<BucketLayout, List<Directory>> kept = new LinkedHashMap<>(byLayout);
+    kept.replaceAll(keys::skipBuckets);
+    SelectedFiles fewer = new SelectedFiles(kept, unbucketed, true);
+    return fewer.bytes() < bytes() ? fewer : this;
+  }
+
   boolean isEmpty() {
     return byLayout.isEmpty() && unbucketed.isEmpty();
   }

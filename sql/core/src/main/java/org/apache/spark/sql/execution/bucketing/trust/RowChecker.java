@@ -45,7 +45,8 @@ public final class RowChecker {
 
   /** Returns a check that must be given the rows of one file, in their order. */
   public Function<InternalRow, Finding> forFile(int bucket, int count) {
-    ToIntFunction<InternalRow> bucketOf = bucketOf(count);
+    // Where tables meet by key range alone, nothing depends on a row's bucket.
+    ToIntFunction<InternalRow> bucketOf = layout.keys().isEmpty() ? row -> bucket : bucketOf(count);
     if (layout.order().isEmpty()) {
       return row -> bucketOf.applyAsInt(row) == bucket ? Finding.FINE : Finding.MISPLACED;
     }

@@ -11,6 +11,8 @@ import org.apache.spark.sql.catalyst.bucketing.BucketDistribution;
 import org.apache.spark.sql.catalyst.bucketing.BucketError;
 import org.apache.spark.sql.catalyst.bucketing.Interop;
 import org.apache.spark.sql.catalyst.bucketing.Placement;
+import org.apache.spark.sql.catalyst.bucketing.SampledSliceDistribution;
+import org.apache.spark.sql.catalyst.bucketing.SampledSlicePartitioning;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.ExprId;
 import org.apache.spark.sql.catalyst.expressions.Expression;
@@ -55,9 +57,8 @@ public final class ArrangeBucketedWrites extends Rule<LogicalPlan> {
     if (plan instanceof V1WriteCommand command && !BucketedInsert.handles(command)) {
       ReplacedWrites.requireUnbucketed(command);
       try {
-        return WriteIntents.of(SparkSession.active(), command)
-            .map(intent -> arrange(command, intent))
-            .orElse(plan);
+        Optional<WriteIntent> intent = WriteIntents.of(SparkSession.active(), command);
+        return intent.isPresent() ? arrange(command, intent.get()) : plan;
       } catch (IOException e) {
         throw BucketError.unchecked(e);
       }
@@ -65,7 +66,8 @@ public final class ArrangeBucketedWrites extends Rule<LogicalPlan> {
     return plan.mapChildren(this::apply);
   }
 
-  private static LogicalPlan arrange(V1WriteCommand command, WriteIntent intent) {
+  private static LogicalPlan arrange(V1WriteCommand command, WriteIntent intent)
+      throws IOException {
     LogicalPlan query = command.query();
     Seq<NamedExpression> emptyAsNull =
         V1WritesUtils.convertEmptyToNull(query.output(), command.partitionColumns());
@@ -97,6 +99,7 @@ public final class ArrangeBucketedWrites extends Rule<LogicalPlan> {
             Interop.option(placement.map(present -> (Expression) present.partitioning())),
             Interop.seq(spreadBy),
             Interop.seq(order),
+            SlicedFiles.mayBeWritten(command, intent),
             rows);
     return ((LogicalPlan) command)
         .withNewChildren(Interop.seq(List.of(arranged)))
@@ -116,9 +119,11 @@ public final class ArrangeBucketedWrites extends Rule<LogicalPlan> {
   static Distribution distribution(ArrangeBucketsExec rows) {
     if (rows.buckets().isEmpty()) {
       return UnspecifiedDistribution$.MODULE$;
+    } else if (rows.buckets().get() instanceof SampledSlicePartitioning sampled) {
+      return new SampledSliceDistribution(sampled);
     }
     Placement placement = Placement.allOf((Partitioning) rows.buckets().get()).get(0);
-    int tasks = rows.tasks().isDefined() ? (Integer) rows.tasks().get() : placement.count();
+    int tasks = rows.tasks().isDefined() ? (Integer) rows.tasks().get() : placement.tasks();
     return new BucketDistribution(placement, List.copyOf(Interop.list(rows.spreadBy())), tasks);
   }
 

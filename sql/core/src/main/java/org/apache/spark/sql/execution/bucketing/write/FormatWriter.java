@@ -7,6 +7,7 @@ import java.util.Optional;
 import java.util.UUID;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
+import org.apache.spark.SparkContext;
 import org.apache.spark.brigade.BucketLayout;
 import org.apache.spark.brigade.publish.Partition;
 import org.apache.spark.internal.io.FileCommitProtocol;
@@ -15,17 +16,20 @@ import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.classic.SparkSession;
 import org.apache.spark.sql.execution.LocalTableScanExec;
+import org.apache.spark.sql.execution.SQLExecution;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.bucketing.catalog.LayoutColumns;
 import org.apache.spark.sql.execution.bucketing.catalog.RowLayout;
 import org.apache.spark.sql.execution.bucketing.publish.Destination;
 import org.apache.spark.sql.execution.bucketing.shim.Trees;
 import org.apache.spark.sql.execution.bucketing.storage.PendingUploads;
+import org.apache.spark.sql.execution.datasources.FileFormat;
 import org.apache.spark.sql.execution.datasources.FileFormatWriter;
 import org.apache.spark.sql.execution.datasources.V1WriteCommand;
 import org.apache.spark.sql.execution.datasources.WriteJobStatsTracker;
 import org.apache.spark.sql.execution.datasources.WriterBucketSpec;
 import org.apache.spark.sql.execution.metric.SQLMetric;
+import org.apache.spark.sql.execution.metric.SQLMetrics;
 import org.apache.spark.sql.types.IntegralType;
 import scala.Option;
 import scala.collection.immutable.Seq;
@@ -74,6 +78,21 @@ final class FormatWriter {
 
   long filesWritten() {
     return command.metrics().apply("numFiles").value();
+  }
+
+  /** Corrects the statement's metric, once its slices have been concatenated. */
+  void reportFiles(long files) {
+    SQLMetric metric = command.metrics().apply("numFiles");
+    metric.set(files);
+    SparkContext context = intent.destination().session().sparkContext();
+    SQLMetrics.postDriverMetricUpdates(
+        context,
+        context.getLocalProperty(SQLExecution.EXECUTION_ID_KEY()),
+        Interop.seq(List.of(metric)));
+  }
+
+  FileFormat format() {
+    return command.fileFormat();
   }
 
   Configuration hadoopConf() {
@@ -162,7 +181,7 @@ final class FormatWriter {
     boolean oneFileATask =
         intent.dynamicColumns() == 0
             && row.placement(Interop.list(query.output()), layout.count())
-                .isGuaranteedBy(query.outputPartitioning());
+                .areKeptApartBy(query.outputPartitioning());
     return new WriterBucketSpec(
         row.placement(Interop.list(command.outputColumns()), layout.count()).bucket(),
         new BucketFiles(layout, oneFileATask));

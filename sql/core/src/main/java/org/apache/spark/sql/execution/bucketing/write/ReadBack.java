@@ -79,7 +79,7 @@ final class ReadBack {
   void run() throws IOException {
     List<Partition> partitions =
         staged.partitions().stream().filter(name -> !staged.namesIn(name).isEmpty()).toList();
-    List<Claim> claims = Parallel.map(partitions, name -> claim(staged.pathOf(name)));
+    List<Claim> claims = Parallel.map(partitions, name -> claim(staged.filesIn(name)));
     FullCheck check = check(claims, Columns.KEYS_AND_ORDER);
     Map<Partition, Claim> faulty = new TreeMap<>();
     for (int i = 0; i < partitions.size(); i++) {
@@ -121,7 +121,7 @@ final class ReadBack {
         IntStream.range(0, readable.size())
             .mapToObj(i -> new Path(root, NUMBER + "=" + i))
             .toList();
-    List<Claim> claims = Parallel.map(folders, this::claim);
+    List<Claim> claims = Parallel.map(folders, folder -> claim(intent.destination().list(folder)));
     FullCheck after = check(claims, Columns.ALL);
 
     Set<Partition> mended = new HashSet<>();
@@ -163,6 +163,7 @@ final class ReadBack {
                 (Expression) row.placement(columns, proof.layout().count()).partitioning()),
             Interop.seq(columns.subList(columns.size() - 1, columns.size())),
             Interop.seq(row.ordering(columns)),
+            /* mayBeSliced= */ false,
             rows);
     return proof
         .reader()
@@ -172,9 +173,9 @@ final class ReadBack {
         .executedPlan();
   }
 
-  private Claim claim(Path folder) throws IOException {
+  private Claim claim(List<FileStatus> listed) {
     List<BucketFile> files = new ArrayList<>();
-    for (FileStatus file : intent.destination().list(folder)) {
+    for (FileStatus file : listed) {
       BucketFileName name =
           BucketFileName.parse(file.getPath().getName(), proof.layout()).orElseThrow();
       files.add(

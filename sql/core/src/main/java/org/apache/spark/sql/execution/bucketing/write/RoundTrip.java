@@ -66,8 +66,7 @@ final class RoundTrip {
       throws IOException {
     List<Directory> directories = new ArrayList<>();
     for (Partition partition : staged.partitions()) {
-      FileStatus[] files =
-          intent.destination().list(staged.pathOf(partition)).toArray(FileStatus[]::new);
+      FileStatus[] files = staged.filesIn(partition).toArray(FileStatus[]::new);
       directories.add(
           Directory.unbucketed(
               "",

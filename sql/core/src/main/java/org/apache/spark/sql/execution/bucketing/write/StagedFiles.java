@@ -73,6 +73,11 @@ final class StagedFiles {
     if (files.values().stream().mapToLong(List::size).sum() < writer.filesWritten()) {
       throw PublishErrors.conflict(destination.root(), "it deleted the staged files");
     }
+    if (intent.layout().isPresent()) {
+      files =
+          SlicedFiles.concatenate(
+              files, intent.layout().get(), writer, destination.session().sparkContext());
+    }
     // Without a layout the format leaves a file even for no rows, and adding that file would cost
     // the directory a label that it has got since.
     if (intent.mode() != WriteIntent.Mode.APPEND || writer.rowsWritten() > 0) {
@@ -178,6 +183,14 @@ final class StagedFiles {
 
   List<String> namesIn(Partition partition) {
     return names.getOrDefault(partition, List.of());
+  }
+
+  /** The files for a partition. Their folder may also hold the slices that they were made of. */
+  List<FileStatus> filesIn(Partition partition) throws IOException {
+    Set<String> own = Set.copyOf(namesIn(partition));
+    return destination.list(pathOf(partition)).stream()
+        .filter(file -> own.contains(file.getPath().getName()))
+        .toList();
   }
 
   /** Relative to the write's folder. */

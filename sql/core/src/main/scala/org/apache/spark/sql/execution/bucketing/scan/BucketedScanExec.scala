@@ -15,8 +15,8 @@ import org.apache.spark.sql.vectorized.ColumnarBatch
 import org.apache.spark.util.collection.BitSet
 
 /**
- * Reads a table as `read.count` buckets, whatever counts its directories have. This is no
- * `FileSourceScanExec`, so that a plug-in that replaces those cannot drop the layout.
+ * Reads a table as `read.count` buckets or as slices of those, whatever counts its directories have.
+ * This is no `FileSourceScanExec`, so that a plug-in that replaces those cannot drop the layout.
  */
 case class BucketedScanExec(
     @transient relation: HadoopFsRelation,
@@ -40,7 +40,7 @@ case class BucketedScanExec(
   override def getStream: Option[SparkDataStream] = None
 
   override lazy val outputPartitioning: Partitioning =
-    read.layout.placement(Plans.output(this), read.count).partitioning
+    read.partitioning(Plans.output(this))
 
   override lazy val outputOrdering: Seq[SortOrder] =
     Interop.seq(read.layout.ordering(Plans.output(this)))

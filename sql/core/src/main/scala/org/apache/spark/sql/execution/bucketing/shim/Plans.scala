@@ -24,7 +24,7 @@ import org.apache.spark.sql.execution.{FileSourceScanExec, FileSourceScanLike, S
 import org.apache.spark.sql.execution.aggregate.{BaseAggregateExec, HashAggregateExec}
 import org.apache.spark.sql.execution.datasources.{FileIndex, HadoopFsRelation, LogicalRelation}
 import org.apache.spark.sql.execution.exchange.{Exchange, ShuffleExchangeExec}
-import org.apache.spark.sql.execution.joins.{BaseJoinExec, SortMergeJoinExec}
+import org.apache.spark.sql.execution.joins.{BaseJoinExec, ShuffledHashJoinExec, ShuffledJoin, SortMergeJoinExec}
 import org.apache.spark.sql.types.StructType
 import org.apache.spark.util.collection.BitSet
 
@@ -106,6 +106,15 @@ object Plans {
     )
     inPlaceOf(join, merge)
   }
+
+  /** The join on sides whose partitions face each other, but claim no partitioning. */
+  def skewJoin(join: ShuffledJoin, left: SparkPlan, right: SparkPlan): SparkPlan = inPlaceOf(
+    join,
+    join match {
+      case hash: ShuffledHashJoinExec => hash.copy(left = left, right = right, isSkewJoin = true)
+      case merge: SortMergeJoinExec => merge.copy(left = left, right = right, isSkewJoin = true)
+    }
+  )
 
   def withPartitioning(shuffle: ShuffleExchangeExec, partitioning: Partitioning): SparkPlan =
     inPlaceOf(shuffle, shuffle.copy(outputPartitioning = partitioning))

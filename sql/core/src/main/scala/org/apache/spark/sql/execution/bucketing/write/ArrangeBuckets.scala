@@ -7,12 +7,18 @@ import org.apache.spark.sql.catalyst.plans.logical.{LogicalPlan, UnaryNode}
 import org.apache.spark.sql.catalyst.plans.physical.{Distribution, Partitioning}
 import org.apache.spark.sql.execution.{SparkPlan, SparkStrategy, UnaryExecNode}
 
-/** The rows of a write, such that one task has all of a partition's bucket, in order. */
+/**
+ * The rows of a write, such that one task has all of a partition's bucket, in order.
+ *
+ * @param mayBeSliced
+ *   whether several tasks may each have a range of the bucket instead
+ */
 case class ArrangeBuckets(
     @transient intent: WriteIntent,
     buckets: Option[Expression],
     spreadBy: Seq[Attribute],
     order: Seq[SortOrder],
+    mayBeSliced: Boolean,
     child: LogicalPlan)
     extends UnaryNode {
 
@@ -29,11 +35,14 @@ case class ArrangeBucketsExec(
     buckets: Option[Expression],
     spreadBy: Seq[Attribute],
     order: Seq[SortOrder],
+    mayBeSliced: Boolean,
     tasks: Option[Int],
     child: SparkPlan)
     extends UnaryExecNode {
 
   def inTasks(count: Int): ArrangeBucketsExec = copy(tasks = Some(count))
+
+  def in(partitioning: Expression): ArrangeBucketsExec = copy(buckets = Some(partitioning))
 
   override def output: Seq[Attribute] = child.output
   override def outputPartitioning: Partitioning = child.outputPartitioning
@@ -57,8 +66,8 @@ case class ArrangeBucketsExec(
 
 object ArrangeBucketsStrategy extends SparkStrategy {
   override def apply(plan: LogicalPlan): Seq[SparkPlan] = plan match {
-    case ArrangeBuckets(intent, buckets, spreadBy, order, child) =>
-      ArrangeBucketsExec(intent, buckets, spreadBy, order, None, planLater(child)) :: Nil
+    case ArrangeBuckets(intent, buckets, spreadBy, order, mayBeSliced, child) =>
+      ArrangeBucketsExec(intent, buckets, spreadBy, order, mayBeSliced, None, planLater(child)) :: Nil
     case _ => Nil
   }
 }

@@ -1,0 +1,34 @@
+package org.apache.spark.brigade;
+
+/**
+ * The costs by which the planner chooses, in units of the time to scan one byte of a file. {@code
+ * dev/benchmark weights} measures them, and these are its results, rounded.
+ */
+public final class Weights {
+  /** For each byte of the files that the rows come from. */
+  public static final double READ = 1;
+
+  /** A merge join or an aggregate, for each byte. */
+  public static final double PROCESS = 1;
+
+  public static final double SHUFFLE_WRITE = 3;
+  public static final double SHUFFLE_READ = 1;
+  public static final double SORT = 2;
+
+  /** For each byte and each doubling of the number of files that are merged. */
+  public static final double MERGE_LEVEL = 0.2;
+
+  /** Writing rows to a file, for each byte. */
+  public static final double ENCODE = 4;
+
+  /** Concatenating the slices of a file, for each byte. */
+  public static final double COPY = 0.3;
+
+  public static final double FILE_OPEN = 256 << 10;
+  public static final double TASK = 256 << 10;
+
+  /** The wait for one more small job, such as the survey of a table's keys. */
+  public static final double JOB = 1 << 20;
+
+  private Weights() {}
+}

@@ -1,0 +1,19 @@
+package org.apache.spark.sql.catalyst.bucketing;
+
+import org.apache.spark.sql.catalyst.plans.physical.Distribution;
+import org.apache.spark.sql.catalyst.plans.physical.Partitioning;
+import scala.Option;
+
+/** Requires the slices of a write whose input is not in buckets yet. */
+public record SampledSliceDistribution(SampledSlicePartitioning partitioning)
+    implements Distribution {
+  @Override
+  public Option<Object> requiredNumPartitions() {
+    return Option.apply(partitioning.numPartitions());
+  }
+
+  @Override
+  public Partitioning createPartitioning(int numPartitions) {
+    return partitioning;
+  }
+}

@@ -1,0 +1,83 @@
+package org.apache.spark.sql.execution.bucketing.scan;
+
+import com.google.common.collect.Iterators;
+import java.util.Iterator;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.bucketing.Cut;
+import org.apache.spark.sql.catalyst.bucketing.KeyOrder;
+import org.apache.spark.sql.catalyst.bucketing.Slicing;
+import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
+import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
+import org.apache.spark.sql.execution.bucketing.slice.FileOrders;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.vectorized.ColumnarBatch;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps, within one task, the rows of its slice out of those that it reads. */
+final class SliceFilter {
+  private final StructType schema;
+  private final UnsafeProjection keyOf;
+  private final FileOrders orders;
+
+  SliceFilter(Slicing slicing, StructType schema) {
+    this.schema = schema;
+    this.keyOf = UnsafeProjection.create(slicing.key());
+    this.orders = FileOrders.of(slicing.slices().keyType());
+  }
+
+  Iterator<ColumnarBatch> keep(Iterator<ColumnarBatch> batches, FilePart part) {
+    if (part instanceof FilePart.Unmarked unmarked) {
+      return new Batches()
+          .filter(
+              batches,
+              row -> orders.nullsFirst().contains(unmarked.keys(), keyOf.apply(row)),
+              schema);
+    }
+    FilePart.Sorted sorted = (FilePart.Sorted) part;
+    GatheredBatch kept = new GatheredBatch(schema, 1);
+    return Iterators.transform(
+        batches,
+        batch -> {
+          int from = countBefore(batch, sorted.keys().from(), orderOf(sorted), 0);
+          int to = countBefore(batch, sorted.keys().to(), orderOf(sorted), batch.numRows());
+          return to - from == batch.numRows()
+              ? batch
+              : kept.keep(batch, () -> IntStream.range(from, to).forEach(row -> kept.add(0, row)));
+        });
+  }
+
+  /**
+   * Returns a test of whether each row in turn is in order. Parts begin and end at marks and leave
+   * no row out, so together their tests cover the whole file.
+   */
+  Predicate<InternalRow> orderTest(FilePart.Sorted part) {
+    KeyOrder order = orderOf(part);
+    return new Predicate<>() {
+      private @Nullable UnsafeRow previous;
+
+      @Override
+      public boolean test(InternalRow row) {
+        UnsafeRow key = keyOf.apply(row);
+        int step = previous == null ? 1 : order.compare(key, previous);
+        if (step <= 0) {
+          return step == 0;
+        }
+        previous = key.copy();
+        return part.ceiling() == null || order.compare(key, part.ceiling()) <= 0;
+      }
+    };
+  }
+
+  private KeyOrder orderOf(FilePart.Sorted part) {
+    return part.nullsLast() ? orders.nullsLast() : orders.nullsFirst();
+  }
+
+  private int countBefore(ColumnarBatch batch, @Nullable Cut cut, KeyOrder order, int withoutCut) {
+    return cut == null
+        ? withoutCut
+        : KeyOrder.countLeading(
+            batch.numRows(), row -> order.precedes(keyOf.apply(batch.getRow(row)), cut));
+  }
+}
