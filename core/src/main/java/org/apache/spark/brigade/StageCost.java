@@ -16,17 +16,20 @@ import java.util.Map;
 
 /** Estimates how long a stage takes, in the units of {@link Weights}. */
 record StageCost(List<StageInput> inputs, AlignmentMode mode, int cores, StageKind kind) {
+  /** A scan has no room for many more open files than this, and sorts their rows instead. */
+  private static final int MOST_MERGED = 64;
+
   /** Everything is shuffled, evenly, to so many tasks. Adaptive execution evens out skew. */
   double withShuffle(int tasks) {
-    double map = inputs.stream().mapToDouble(StageCost::mapWork).sum();
+    double map = inputs.stream().mapToDouble(this::mapTime).sum();
     double reduce = inputs.stream().mapToDouble(this::reduceWork).sum();
-    return map / cores + reduce / Math.min(cores, tasks);
+    return map + TASK + reduce / Math.min(cores, tasks);
   }
 
   /** A write reads its input for a sample, and then shuffles it to slices of its buckets. */
   double withShuffleToSlices(int count, int tasks) {
     double sample = StageInput.bytes(inputs) * READ / cores + JOB;
-    return sample + withShuffle(tasks) + TASK * tasks / cores + concatenation(count);
+    return sample + withShuffle(tasks) + concatenation(count);
   }
 
   /** One task a bucket. */
@@ -38,7 +41,7 @@ record StageCost(List<StageInput> inputs, AlignmentMode mode, int cores, StageKi
     }
     Schedule schedule = new Schedule(cores);
     Arrays.stream(work).forEach(schedule::add);
-    return mapTime(count) + schedule.end();
+    return shufflingOthers(count) + schedule.end();
   }
 
   /** The buckets' keys are divided among tasks, so many for each stretch. */
@@ -65,7 +68,7 @@ record StageCost(List<StageInput> inputs, AlignmentMode mode, int cores, StageKi
       }
     }
     double afterwards = kind == StageKind.WRITE ? concatenation(count) : 0;
-    return JOB + mapTime(count) + schedule.end() + afterwards;
+    return JOB + shufflingOthers(count) + schedule.end() + afterwards;
   }
 
   List<StageInput.Files> filesInPlace(int count) {
@@ -81,12 +84,11 @@ record StageCost(List<StageInput> inputs, AlignmentMode mode, int cores, StageKi
   }
 
   /** The stages that shuffle the inputs which cannot stay in place. */
-  private double mapTime(int count) {
+  private double shufflingOthers(int count) {
     return inputs.stream()
-            .filter(input -> !input.staysInPlace(mode, count))
-            .mapToDouble(StageCost::mapWork)
-            .sum()
-        / cores;
+        .filter(input -> !input.staysInPlace(mode, count))
+        .mapToDouble(this::mapTime)
+        .sum();
   }
 
   /** The work on the inputs whose sizes are not known by bucket. */
@@ -122,7 +124,8 @@ record StageCost(List<StageInput> inputs, AlignmentMode mode, int cores, StageKi
   private double processing(StageInput.Files files, Alignment alignment) {
     double fanIn =
         Math.max(1, (double) files.files() * alignment.readsPerBucket() / alignment.wanted());
-    double ordering = files.sorted() ? MERGE_LEVEL * Math.log(fanIn) / Math.log(2) : SORT;
+    double ordering =
+        files.sorted() ? MERGE_LEVEL * Math.log(Math.min(fanIn, MOST_MERGED)) / Math.log(2) : SORT;
     return files.selectivity() * (kind.weight + ordering);
   }
 
@@ -137,9 +140,11 @@ record StageCost(List<StageInput> inputs, AlignmentMode mode, int cores, StageKi
     return rank < 0 ? 0 : files.bucketBytes().values().stream().sorted().toList().get(rank);
   }
 
-  private static double mapWork(StageInput input) {
+  private double mapTime(StageInput input) {
     double opening = input instanceof StageInput.Files files ? FILE_OPEN * files.files() : 0;
-    return opening + input.bytes() * (READ + selectivity(input) * SHUFFLE_WRITE);
+    return JOB
+        + TASK
+        + (opening + input.bytes() * (READ + selectivity(input) * SHUFFLE_WRITE)) / cores;
   }
 
   private double reduceWork(StageInput input) {

@@ -9,26 +9,26 @@ public final class Weights {
   public static final double READ = 1;
 
   /** A merge join or an aggregate, for each byte. */
-  public static final double PROCESS = 1;
+  public static final double PROCESS = 0.4;
 
-  public static final double SHUFFLE_WRITE = 3;
-  public static final double SHUFFLE_READ = 1;
-  public static final double SORT = 2;
+  public static final double SHUFFLE_WRITE = 2;
+  public static final double SHUFFLE_READ = 1.7;
+  public static final double SORT = 0.9;
 
   /** For each byte and each doubling of the number of files that are merged. */
-  public static final double MERGE_LEVEL = 0.2;
+  public static final double MERGE_LEVEL = 0.45;
 
   /** Writing rows to a file, for each byte. */
-  public static final double ENCODE = 4;
+  public static final double ENCODE = 4.6;
 
   /** Concatenating the slices of a file, for each byte. */
-  public static final double COPY = 0.3;
+  public static final double COPY = 0.2;
 
-  public static final double FILE_OPEN = 256 << 10;
-  public static final double TASK = 256 << 10;
+  public static final double FILE_OPEN = 600 << 10;
+  public static final double TASK = 600 << 10;
 
-  /** The wait for one more small job, such as the survey of a table's keys. */
-  public static final double JOB = 1 << 20;
+  /** The wait for one more job: the survey of a table's keys, or the map stage of a shuffle. */
+  public static final double JOB = 2800 << 10;
 
   private Weights() {}
 }

@@ -21,7 +21,7 @@ final class WeightsPart {
   private static final int MANY = 256;
   private static final int FEW = TableSpec.DEFAULT_BUCKETS;
   private static final String TOTALS =
-      "max(%1$sk), sum(%1$sstore), sum(%1$samount), sum(%1$squantity), max(%1$sstatus), sum(%1$sd)";
+      "max(%1$sk), sum(%1$sstore), sum(%1$samount), sum(%1$squantity), sum(octet_length(%1$sstatus)), sum(%1$sd)";
 
   private final Testbed testbed;
   private final Lineup lineup;
