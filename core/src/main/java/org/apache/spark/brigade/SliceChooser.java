@@ -17,9 +17,6 @@ public record SliceChooser(AlignmentMode mode, int cores, StageKind kind) {
    */
   public static final AlignmentMode ALIGNMENT = AlignmentMode.COALESCE;
 
-  /** The plainer plan is kept unless slices are expected to be faster by so much. */
-  private static final double MARGIN = 1.1;
-
   /** Further waves of tasks even out slow executors, and so are worth this much more time each. */
   private static final double WAVE_BONUS = 0.99;
 
@@ -82,7 +79,7 @@ public record SliceChooser(AlignmentMode mode, int cores, StageKind kind) {
     double time = Double.POSITIVE_INFINITY;
     for (int more = 0; more < (mode.forcesSlices() ? 1 : MOST_WAVES); more++) {
       List<Integer> tasks = KeyStretch.divide(stretches, (leastWaves + more) * cores);
-      double expected = MARGIN * cost.inSlices(count, stretches, tasks);
+      double expected = StageCost.MARGIN * cost.inSlices(count, stretches, tasks);
       if (expected * WAVE_BONUS < time) {
         best = tasks;
         time = expected;
@@ -107,7 +104,8 @@ public record SliceChooser(AlignmentMode mode, int cores, StageKind kind) {
     return tasks > count
             && considers(rows)
             && (mode.forcesSlices()
-                || MARGIN * cost.withShuffleToSlices(count, tasks) < cost.withShuffle(count))
+                || StageCost.MARGIN * cost.withShuffleToSlices(count, tasks)
+                    < cost.withShuffle(count))
         ? OptionalInt.of(tasks)
         : OptionalInt.empty();
   }

@@ -8,6 +8,7 @@ import static org.apache.spark.brigade.Weights.READ;
 import static org.apache.spark.brigade.Weights.SHUFFLE_READ;
 import static org.apache.spark.brigade.Weights.SHUFFLE_WRITE;
 import static org.apache.spark.brigade.Weights.SORT;
+import static org.apache.spark.brigade.Weights.SPLIT;
 import static org.apache.spark.brigade.Weights.TASK;
 
 import java.util.Arrays;
@@ -16,6 +17,9 @@ import java.util.Map;
 
 /** Estimates how long a stage takes, in the units of {@link Weights}. */
 record StageCost(List<StageInput> inputs, AlignmentMode mode, int cores, StageKind kind) {
+  /** A plan that reads some bytes twice, in splits or slices, has to be faster by so much. */
+  static final double MARGIN = 1.1;
+
   /** A scan has no room for many more open files than this, and sorts their rows instead. */
   private static final int MOST_MERGED = 64;
 
@@ -41,7 +45,8 @@ record StageCost(List<StageInput> inputs, AlignmentMode mode, int cores, StageKi
     }
     Schedule schedule = new Schedule(cores);
     Arrays.stream(work).forEach(schedule::add);
-    return shufflingOthers(count) + schedule.end();
+    boolean splits = filesInPlace(count).stream().anyMatch(files -> files.count() < count);
+    return (splits ? MARGIN : 1) * (shufflingOthers(count) + schedule.end());
   }
 
   /** The buckets' keys are divided among tasks, so many for each stretch. */
@@ -115,7 +120,7 @@ record StageCost(List<StageInput> inputs, AlignmentMode mode, int cores, StageKi
       for (int read = 0; read < reads; read++) {
         double own = divisible / reads + (read == 0 ? bytes - divisible : 0);
         work[alignment.reader(bucket.getKey(), read)] +=
-            opening(files) + bytes * READ + own * perByte;
+            opening(files) + bytes * (alignment.splits() ? READ + SPLIT : READ) + own * perByte;
       }
     }
   }

@@ -2,7 +2,7 @@ package org.apache.spark.brigade;
 
 /**
  * The costs by which the planner chooses, in units of the time to scan one byte of a file. {@code
- * dev/benchmark weights} measures them, and these are its results, rounded.
+ * dev/benchmark weights} measures them, and these are its medians, rounded.
  */
 public final class Weights {
   /** For each byte of the files that the rows come from. */
@@ -11,24 +11,27 @@ public final class Weights {
   /** A merge join or an aggregate, for each byte. */
   public static final double PROCESS = 0.4;
 
-  public static final double SHUFFLE_WRITE = 2;
-  public static final double SHUFFLE_READ = 1.7;
-  public static final double SORT = 0.9;
+  public static final double SHUFFLE_WRITE = 2.9;
+  public static final double SHUFFLE_READ = 2.1;
+  public static final double SORT = 2.8;
 
   /** For each byte and each doubling of the number of files that are merged. */
-  public static final double MERGE_LEVEL = 0.45;
+  public static final double MERGE_LEVEL = 0.6;
+
+  /** Hashing the rows of a split bucket, for each byte and each time that it is read. */
+  public static final double SPLIT = 0.5;
 
   /** Writing rows to a file, for each byte. */
-  public static final double ENCODE = 4.6;
+  public static final double ENCODE = 6;
 
   /** Concatenating the slices of a file, for each byte. */
   public static final double COPY = 0.2;
 
-  public static final double FILE_OPEN = 600 << 10;
-  public static final double TASK = 600 << 10;
+  public static final double FILE_OPEN = 300 << 10;
+  public static final double TASK = 400 << 10;
 
   /** The wait for one more job: the survey of a table's keys, or the map stage of a shuffle. */
-  public static final double JOB = 2800 << 10;
+  public static final double JOB = 2200 << 10;
 
   private Weights() {}
 }

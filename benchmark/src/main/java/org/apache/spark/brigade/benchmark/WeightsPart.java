@@ -1,7 +1,11 @@
 package org.apache.spark.brigade.benchmark;
 
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import org.apache.spark.brigade.engine.Engine;
 import org.apache.spark.brigade.engine.Folders;
 import org.apache.spark.brigade.engine.Metric;
@@ -24,13 +28,13 @@ final class WeightsPart {
       "max(%1$sk), sum(%1$sstore), sum(%1$samount), sum(%1$squantity), sum(octet_length(%1$sstatus)), sum(%1$sd)";
 
   private final Testbed testbed;
-  private final Lineup lineup;
+
   private final Engine brigade;
-  private final MarkdownTable table = new MarkdownTable(List.of("Weight", "Measured", "Unit"));
+  private final Map<String, List<Double>> measured = new LinkedHashMap<>();
 
   private WeightsPart(Testbed testbed, Lineup lineup) {
     this.testbed = testbed;
-    this.lineup = lineup;
+
     this.brigade = lineup.engine(Contestant.BRIGADE);
   }
 
@@ -42,6 +46,7 @@ final class WeightsPart {
         List.of(
             Orders.table("orders", data.orders()),
             Orders.table("items", data.items()),
+            Orders.table("coarse_orders", data.orders(), FEW / 2),
             Orders.table("daily_items", "SELECT * FROM items").partitionedBy("d"),
             Orders.table("few_files", few),
             Orders.table("many_tasks", few, MANY),
@@ -53,100 +58,112 @@ final class WeightsPart {
     try (Lineup lineup = testbed.start(testbed.options().heap(), Contestant.BRIGADE)) {
       lineup.use(DATA_SET);
       lineup.forbidBroadcasts();
-      report.table("Weights of the cost model", new WeightsPart(testbed, lineup).measure());
+      report.table("Weights of the cost model", new WeightsPart(testbed, lineup).measureOften());
     }
   }
 
-  private MarkdownTable measure() throws IOException {
+  /**
+   * Differences magnify noise. So each round runs all the statements, and the first only warms up.
+   */
+  private MarkdownTable measureOften() throws IOException {
+    measure();
+    measured.clear();
+    for (int round = 0; round < testbed.options().repetitions(); round++) {
+      measure();
+    }
+    MarkdownTable table = new MarkdownTable(List.of("Weight", "Median", "Least", "Most"));
+    measured.forEach(
+        (name, values) ->
+            table.add(
+                List.of(
+                    name,
+                    Figures.seconds(values.stream().sorted().toList().get(values.size() / 2)),
+                    Figures.seconds(Collections.min(values)),
+                    Figures.seconds(Collections.max(values)))));
+    return table;
+  }
+
+  private void measure() throws IOException {
+    brigade.run("RESET spark.sql.leafNodeDefaultParallelism");
     brigade.run("SET spark.sql.bucketing.alignment = coalesce");
     double items = bytes("items");
     double both = items + bytes("orders");
     double scanOfItems = millis(totals("items"));
     double scanOfBoth = scanOfItems + millis(totals("orders"));
     double unit = scanOfBoth / both;
-    table.add(
-        List.of(
-            "READ", Figures.seconds(unit * 1e6), "ms for a MB, which counts as 1 for each byte"));
+    add("READ, ms for a MB", unit * 1e6);
 
-    double process = (millis(join("items")) - scanOfBoth) / both / unit;
-    perByte("PROCESS", process);
-    Result shuffle = fastest(totals("(SELECT /*+ REPARTITION(" + FEW + ", k) */ * FROM items)"));
+    double equalCounts = millis(join("orders", "items"));
+    double process = (equalCounts - scanOfBoth) / both / unit;
+    add("PROCESS", process);
+    Result shuffle =
+        brigade.run(totals("(SELECT /*+ REPARTITION(" + FEW + ", k) */ * FROM items)"));
     double shuffleRead = shuffle.metric(Metric.SHUFFLE_READER_MILLIS) / items / unit;
-    perByte("SHUFFLE_WRITE", shuffle.metric(Metric.TASK_MILLIS) / items / unit - shuffleRead - 1);
-    perByte("SHUFFLE_READ", shuffleRead);
+    add("SHUFFLE_WRITE", shuffle.metric(Metric.TASK_MILLIS) / items / unit - shuffleRead - 1);
+    add("SHUFFLE_READ", shuffleRead);
     brigade.run("SET spark.sql.sources.bucketing.enabled = false");
-    perByte(
+    add(
         "SORT",
-        fastest(join("items")).metric(Metric.SHUFFLE_READER_MILLIS) / both / unit
+        brigade.run(join("orders", "items")).metric(Metric.SHUFFLE_READER_MILLIS) / both / unit
             - shuffleRead
             - process);
     brigade.run("RESET spark.sql.sources.bucketing.enabled");
-    double merging =
-        millis(join("daily_items"))
+    double mergingMany =
+        millis(join("orders", "daily_items"))
             - millis(totals("daily_items"))
-            - (millis(join("items")) - scanOfItems);
-    perByte("MERGE_LEVEL", merging / items / unit / Integer.numberOfTrailingZeros(MERGED_FILES));
+            - (equalCounts - scanOfItems);
+    double mergingTwo = millis(join("coarse_orders", "items")) - equalCounts;
+    add(
+        "MERGE_LEVEL",
+        (mergingMany / Integer.numberOfTrailingZeros(MERGED_FILES) + mergingTwo)
+            / 2
+            / items
+            / unit);
+    brigade.run("SET spark.sql.bucketing.alignment = split");
+    double splitting =
+        millis(join("coarse_orders", "items")) - equalCounts - (scanOfBoth - scanOfItems);
+    add("SPLIT", splitting / (2 * bytes("coarse_orders")) / unit);
+    brigade.run("SET spark.sql.bucketing.alignment = coalesce");
 
-    Workload rewrite = Workload.write("rewrite", "SELECT * FROM items", testbed.options().format());
-    perByte("ENCODE", fastest(rewrite, Metric.TASK_MILLIS).seconds() * 1e3 / items / unit - 1);
+    add("ENCODE", rewrite(Metric.TASK_MILLIS) / items / unit - 1);
 
     double manyFiles = coreMillis("many_files");
-    perEvent("FILE_OPEN", (manyFiles - coreMillis("few_files")) / (MANY - FEW) / unit);
+    addAsBytes("FILE_OPEN", (manyFiles - coreMillis("few_files")) / (MANY - FEW) / unit);
     brigade.run("SET spark.sql.leafNodeDefaultParallelism = " + MANY);
-    perEvent("TASK", (coreMillis("many_tasks") - manyFiles) / (MANY - FEW) / unit);
+    addAsBytes("TASK", (coreMillis("many_tasks") - manyFiles) / (MANY - FEW) / unit);
 
     brigade.run("SET spark.sql.bucketing.alignment = slice");
     brigade.run("SET spark.sql.leafNodeDefaultParallelism = " + 2 * FEW);
-    perByte("COPY", fastest(rewrite, Metric.LAST_STAGE_MILLIS).seconds() * 1e3 / items / unit);
-    perEvent("JOB", surveyMillis() / unit);
-    return table;
+    add("COPY", rewrite(Metric.LAST_STAGE_MILLIS) / items / unit);
+    addAsBytes("JOB", surveyMillis() / unit);
   }
 
   /** Planning for the first time on new files, against planning again. */
   private double surveyMillis() {
     brigade.run("SET spark.sql.leafNodeDefaultParallelism = 2");
-    Workload survey =
-        new Workload(
-            "survey",
-            (contestant, engine) -> {
-              engine.run("DROP TABLE IF EXISTS fresh");
-              engine.run(
-                  Storage.HIVE.createTable(
-                      Orders.table("fresh", "SELECT * FROM few_files", 1),
-                      testbed.options().format()));
-              engine.run(Spark.PLAN + totals("fresh"));
-              return engine.run(Spark.PLAN + groups("fresh"));
-            });
-    double first = repeat(survey).seconds();
-    return 1e3
-        * (first - repeat(Workload.query("planning", Spark.PLAN + groups("fresh"))).seconds());
+    brigade.run("DROP TABLE IF EXISTS fresh");
+    brigade.run(
+        Storage.HIVE.createTable(
+            Orders.table("fresh", "SELECT * FROM few_files", 1), testbed.options().format()));
+    brigade.run(Spark.PLAN + totals("fresh"));
+    double first = brigade.run(Spark.PLAN + groups("fresh")).seconds();
+    return 1e3 * (first - brigade.run(Spark.PLAN + groups("fresh")).seconds());
   }
 
   /** From the clock, so that the driver's work for each task counts too. */
   private double coreMillis(String name) {
-    return 1e3
-        * repeat(Workload.query(name, groups(name))).seconds()
-        * Runtime.getRuntime().availableProcessors();
+    return 1e3 * brigade.run(groups(name)).seconds() * Runtime.getRuntime().availableProcessors();
   }
 
   private double millis(String sql) {
-    return fastest(sql).metric(Metric.TASK_MILLIS);
+    return brigade.run(sql).metric(Metric.TASK_MILLIS);
   }
 
-  private Result fastest(String sql) {
-    return fastest(Workload.query(sql, sql), Metric.TASK_MILLIS);
-  }
-
-  private Result fastest(Workload workload, Metric millis) {
-    return repeat(workload.timedBy(millis));
-  }
-
-  /** One run more than asked for, since a difference would magnify the warm-up. */
-  private Result repeat(Workload workload) {
-    return lineup
-        .repeat(workload, testbed.options().repetitions() + 1)
-        .of(Contestant.BRIGADE)
-        .fastest();
+  private double rewrite(Metric millis) {
+    return Workload.write("rewrite", "SELECT * FROM items", testbed.options().format())
+        .action()
+        .apply(Contestant.BRIGADE, brigade)
+        .metric(millis);
   }
 
   private double bytes(String name) throws IOException {
@@ -156,21 +173,21 @@ final class WeightsPart {
         .sum();
   }
 
-  private void perByte(String name, double weight) {
-    table.add(List.of(name, Figures.seconds(weight), "for each byte"));
+  private void add(String name, double value) {
+    measured.computeIfAbsent(name, any -> new ArrayList<>()).add(value);
   }
 
-  private void perEvent(String name, double bytes) {
-    table.add(List.of(name, Figures.seconds(bytes / (1 << 20)), "MiB"));
+  private void addAsBytes(String name, double bytes) {
+    add(name + ", MiB", bytes / (1 << 20));
   }
 
   private static String totals(String input) {
     return "SELECT " + TOTALS.formatted("") + " FROM " + input;
   }
 
-  private static String join(String items) {
-    return "SELECT %s, %s FROM orders o JOIN %s i ON o.k = i.k"
-        .formatted(TOTALS.formatted("o."), TOTALS.formatted("i."), items);
+  private static String join(String orders, String items) {
+    return "SELECT %s, %s FROM %s o JOIN %s i ON o.k = i.k"
+        .formatted(TOTALS.formatted("o."), TOTALS.formatted("i."), orders, items);
   }
 
   private static String groups(String input) {
