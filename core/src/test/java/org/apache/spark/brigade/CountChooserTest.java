@@ -28,8 +28,11 @@ class CountChooserTest {
   }
 
   @Test
-  void splitsSixteenLargeBucketsOn64Cores() {
-    assertThat(choose(64, even(16, 10 * GB), even(16, 10 * GB))).contains(64);
+    void splitsSixteenLargeBucketsOn64CoresOnlyIfTheyNeedSorting() {
+    StageInput.Files sorted = (StageInput.Files) even(16, 10 * GB);
+    StageInput unsorted = new StageInput.Files(16, sorted.bucketBytes(), 16, false, 1);
+    assertThat(choose(64, unsorted, unsorted)).contains(64);
+    assertThat(choose(64, sorted, sorted)).contains(16);
   }
 
   @Test
