@@ -28,7 +28,7 @@ class CountChooserTest {
   }
 
   @Test
-    void splitsSixteenLargeBucketsOn64CoresOnlyIfTheyNeedSorting() {
+  void splitsSixteenLargeBucketsOn64CoresOnlyIfTheyNeedSorting() {
     StageInput.Files sorted = (StageInput.Files) even(16, 10 * GB);
     StageInput unsorted = new StageInput.Files(16, sorted.bucketBytes(), 16, false, 1);
     assertThat(choose(64, unsorted, unsorted)).contains(64);

@@ -135,7 +135,12 @@ final class RandomRelations {
   }
 
   private Relation unary(Relation a) {
-    return switch (dice.below(11)) {
+    return switch (dice.below(12)) {
+      case 11 ->
+          a.under(
+              "SELECT * FROM "
+                  + a
+                  + dice.pick(" DISTRIBUTE BY k", " CLUSTER BY k", " DISTRIBUTE BY j, k"));
       case 0, 1, 2, 3 -> aggregate(a);
       case 4, 5, 6 -> window(a);
       case 7 ->
@@ -240,7 +245,10 @@ final class RandomRelations {
       case 1, 2 ->
           "sum(%s) FILTER (WHERE j <> 0)".formatted(risk == Risk.NONE ? "v" : hazard.of("v", "j"));
       case 3 -> "sum(" + value("v", "j") + ")";
-      case 4 -> dice.pick("count(DISTINCT v % 5)", "bigint(size(collect_set(v % 5)))");
+      case 4 ->
+          dice.pick(
+              "count(DISTINCT v % 5)",
+              "bigint(size(collect_set(v % 5)))", "count(DISTINCT v % 5) + count(DISTINCT j)");
       case 5 -> dice.pick("max(v) - min(v)", "bigint(avg(v) * 4)", "bit_xor(v)", "count(j)");
       case 6 -> "bigint(sum(CAST(v AS DECIMAL(%d, 2))))".formatted(dice.pick(List.of(17, 30)));
       default -> "sum(v)";

@@ -19,6 +19,7 @@ import org.apache.spark.sql.classic.SparkSession;
 import org.apache.spark.sql.execution.bucketing.catalog.TableLayouts;
 import org.apache.spark.sql.execution.bucketing.listing.Directory;
 import org.apache.spark.sql.execution.bucketing.listing.TableListing;
+import org.apache.spark.sql.execution.bucketing.publish.PartitionEntries;
 import org.apache.spark.sql.execution.bucketing.publish.TableWriter;
 import org.apache.spark.sql.execution.bucketing.rewrite.RewriteGuard;
 import org.apache.spark.sql.execution.bucketing.trust.FullCheck;
@@ -31,6 +32,8 @@ import org.apache.spark.sql.types.StructType;
  * last one when it is started again.
  */
 record Rebucket(Map<String, String> partition, Mode mode) implements BucketStatement {
+
+  private static final String CROWDED = "a bucket has several files";
 
   /** Whether anything is changed. */
   enum Mode {
@@ -97,6 +100,9 @@ record Rebucket(Map<String, String> partition, Mode mode) implements BucketState
     List<Optional<String>> reasons = new ArrayList<>();
     List<Directory> kept = new ArrayList<>();
     List<Directory> rewritten = new ArrayList<>();
+    // Files can stay beside new ones only if their partition is in the table's format.
+    boolean hasOneFormat =
+        partitions.stream().allMatch(own -> PartitionEntries.hasTableFormat(subject.table(), own));
     Rewriter rewriter = new Rewriter(subject, listing.relation());
     for (int i = 0; i < directories.size(); i++) {
       Directory directory = directories.get(i);
@@ -104,6 +110,8 @@ record Rebucket(Map<String, String> partition, Mode mode) implements BucketState
       reasons.add(wanted.flatMap(layout -> whyRewrite(directory, own, layout, check)));
       if (reasons.get(i).isEmpty()) {
         kept.add(directory);
+      } else if (reasons.get(i).get().equals(CROWDED) && hasOneFormat) {
+        rewritten.add(rewriter.addCrowdedBuckets(directory, own));
       } else if (!directory.isNested()) {
         rewriter.add(directory, own);
         rewritten.add(directory);
@@ -165,6 +173,6 @@ record Rebucket(Map<String, String> partition, Mode mode) implements BucketState
             .distinct()
             .count();
     boolean several = buckets < entries.stream().filter(FileStatus::isFile).count();
-    return fault.or(() -> several ? Optional.of("a bucket has several files") : Optional.empty());
+    return fault.or(() -> several ? Optional.of(CROWDED) : Optional.empty());
   }
 }

@@ -1,10 +1,12 @@
 package org.apache.spark.sql.execution.bucketing.command;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.groupingBy;
 
 import com.google.common.collect.Lists;
 import java.net.URI;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -15,6 +17,8 @@ import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.SparkContext;
 import org.apache.spark.SparkContext$;
+import org.apache.spark.brigade.BucketFileName;
+import org.apache.spark.brigade.BucketLayout;
 import org.apache.spark.brigade.publish.FileVersion;
 import org.apache.spark.brigade.publish.Partition;
 import org.apache.spark.sql.catalyst.FileSourceOptions;
@@ -63,6 +67,7 @@ final class Rewriter {
   private final HadoopFsRelation relation;
   private final List<Directory> directories = new ArrayList<>();
   private final Map<String, Set<FileVersion>> replaced = new HashMap<>();
+  private final Map<Partition, BitSet> keptBuckets = new HashMap<>();
 
   Rewriter(SubjectTable subject, HadoopFsRelation relation) {
     this.subject = subject;
@@ -80,6 +85,39 @@ final class Rewriter {
         .forEach(files::add);
     directories.add(directory);
     replaced.put(directory.name(), Listings.versions(files));
+  }
+
+  /**
+   * For a directory that is in its layout: replaces all but the buckets that have just one file,
+   * which its name proves. Returns the directory with only the files that will be read.
+   */
+  Directory addCrowdedBuckets(Directory directory, List<FileStatus> entries) {
+    BucketLayout layout = directory.layout().orElseThrow();
+    Map<Integer, List<FileStatus>> byBucket =
+        entries.stream()
+            .filter(FileStatus::isFile)
+            .collect(
+                groupingBy(
+                    file ->
+                        BucketFileName.parse(file.getPath().getName(), layout)
+                            .map(BucketFileName::bucket)
+                            .orElse(layout.count())));
+    BitSet kept = new BitSet();
+    byBucket.forEach(
+        (bucket, files) -> kept.set(bucket, bucket < layout.count() && files.size() == 1));
+    directory.bucketFiles().stream()
+        .filter(file -> !file.isProvenByName())
+        .forEach(file -> kept.clear(file.bucket()));
+    List<FileStatus> others =
+        byBucket.entrySet().stream()
+            .filter(bucket -> !kept.get(bucket.getKey()))
+            .flatMap(bucket -> bucket.getValue().stream())
+            .toList();
+    Directory crowded =
+        directory.withOnly(Set.copyOf(Lists.transform(others, FileStatus::getPath)));
+    add(crowded, others);
+    keptBuckets.put(new Partition(directory.name()), kept);
+    return crowded;
   }
 
   static SparkSession withDynamicPartitions(SparkSession original) {
@@ -179,7 +217,7 @@ final class Rewriter {
     options.put(FileSourceOptions.IGNORE_MISSING_FILES(), "false");
     HadoopFsRelation source =
         new HadoopFsRelation(
-            new RewriteIndex(relation, batch, files, spelling),
+            new RewriteIndex(subject.table(), relation, batch, files, spelling, keptBuckets),
             relation.partitionSchema(),
             relation.dataSchema(),
             Option.empty(),

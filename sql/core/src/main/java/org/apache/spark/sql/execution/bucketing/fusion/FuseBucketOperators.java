@@ -28,6 +28,7 @@ public final class FuseBucketOperators {
             new KeepBatches(batches),
             new FuseMergeJoin(batches, generatesCode),
             new FuseSortedAggregate(generatesCode),
+            new DropNeedlessSort(),
             new AggregateByMatch(generatesCode))) {
       fused =
           Plans.transformUp(

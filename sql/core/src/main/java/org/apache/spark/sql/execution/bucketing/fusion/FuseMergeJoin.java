@@ -2,6 +2,7 @@ package org.apache.spark.sql.execution.bucketing.fusion;
 
 import java.util.Optional;
 import java.util.function.Predicate;
+import org.apache.spark.sql.catalyst.bucketing.NullSafeKeys;
 import org.apache.spark.sql.catalyst.expressions.And;
 import org.apache.spark.sql.catalyst.expressions.BinaryComparison;
 import org.apache.spark.sql.catalyst.expressions.Expression;
@@ -105,6 +106,7 @@ record FuseMergeJoin(BatchInputs batches, Predicate<SparkPlan> generatesCode) im
         part ->
             !(part instanceof NamedExpression
                 || part instanceof Literal
+                || NullSafeKeys.is(part)
                 || part instanceof SortOrder
                 || part instanceof BinaryComparison
                 || part instanceof IsNull

@@ -3,8 +3,10 @@ package org.apache.spark.sql.execution.bucketing.listing;
 import com.google.common.collect.Lists;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.IntPredicate;
 import java.util.function.Predicate;
+import org.apache.hadoop.fs.Path;
 import org.apache.spark.brigade.BucketFileName;
 import org.apache.spark.brigade.BucketHash;
 import org.apache.spark.brigade.BucketLayout;
@@ -112,6 +114,21 @@ public record Directory(
         bucketFiles.stream()
             .filter(file -> buckets.test(file.bucket()) || !file.trust().provesBucket())
             .toList());
+  }
+
+  /** The directory with only the files of these paths, be they placeholders or not. */
+  public Directory withOnly(Set<Path> paths) {
+    return new Directory(
+        name,
+        new PartitionDirectory(
+            listed.values(),
+            Interop.seq(files().stream().filter(file -> paths.contains(file.getPath())).toList())),
+        isNested,
+        label,
+        layout,
+        reading,
+        bucketFiles.stream().filter(file -> paths.contains(file.path())).toList(),
+        doubt);
   }
 
   /** The directory with these files only. */

@@ -31,7 +31,7 @@ public final class TableListing {
   private List<Directory> directories;
   private boolean sampled;
 
-  private TableListing(HadoopFsRelation relation, StructType schema, List<Directory> directories) {
+  public TableListing(HadoopFsRelation relation, StructType schema, List<Directory> directories) {
     this.relation = relation;
     this.schema = schema;
     this.directories = directories;

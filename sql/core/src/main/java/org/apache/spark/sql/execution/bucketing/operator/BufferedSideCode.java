@@ -3,6 +3,7 @@ package org.apache.spark.sql.execution.bucketing.operator;
 import static java.util.stream.Collectors.joining;
 
 import java.util.List;
+import java.util.stream.IntStream;
 import org.apache.spark.sql.catalyst.bucketing.Template;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.AttributeSet;
@@ -65,7 +66,9 @@ final class BufferedSideCode {
     return rows + ".runSize()";
   }
 
-  /** Sets {@code matches} to the number of rows with these keys, unless one of them is NULL. */
+  /**
+   * Sets {@code matches} to the number of rows with these keys, unless one of them matches nothing.
+   */
   String findRun(List<ExprCode> keys, String matches) {
     List<ExprCode> runKeys = Generated.fields(ctx, keyTypes, "runKey");
     return template(
@@ -83,7 +86,7 @@ final class BufferedSideCode {
             }
             """)
         .set("evaluateKeys", Generated.evaluate(join, keys))
-        .set("anyKeyNull", Generated.anyNull(keys))
+        .set("anyKeyNull", matchesNothing(keys))
         .set("sameKeys", Generated.same(ctx, keys, runKeys, keyTypes))
         .set("saveKeys", Generated.save(runKeys, keys, keyTypes))
         .set("seek", seek(runKeys))
@@ -169,11 +172,18 @@ final class BufferedSideCode {
     List<ExprCode> keys = Generated.overRow(ctx, join.bufferedKeys(), columns, row);
     StringBuilder compare = new StringBuilder();
     for (int i = 0; i < keys.size(); i++) {
-      String key = Generated.name(keys.get(i));
       compare.append(
-          Template.of("if (${order} == 0) ${order} = ${comparison};\n")
+          Template.of(
+                  join.isNullSafe(i)
+                      ? "if (${order} == 0) ${order} = ${isNull} || ${runIsNull} ? Boolean.compare(${runIsNull}, ${isNull}) : ${comparison};\n"
+                      : "if (${order} == 0) ${order} = ${comparison};\n")
               .set("order", order)
-              .set("comparison", ctx.genComp(keyTypes.get(i), key, Generated.name(runKeys.get(i))))
+              .set("isNull", keys.get(i).isNull())
+              .set("runIsNull", runKeys.get(i).isNull())
+              .set(
+                  "comparison",
+                  ctx.genComp(
+                      keyTypes.get(i), Generated.name(keys.get(i)), Generated.name(runKeys.get(i))))
               .render());
     }
     boolean firstIsEnough =
@@ -193,11 +203,18 @@ final class BufferedSideCode {
             .set("row", row)
             .set("evaluateKeys", Generated.evaluate(join, keys))
             .set("order", order)
-            .set("anyKeyNull", Generated.anyNull(keys))
+            .set("anyKeyNull", matchesNothing(keys))
             .set("compare", compare)
             .set("wanted", firstIsEnough ? runSize() + " == 0" : "true")
             .render();
     return Generated.procedure(ctx, "seek", body);
+  }
+
+  /** A condition that holds if a key is NULL, unless that key is null-safe. */
+  private String matchesNothing(List<ExprCode> keys) {
+    return IntStream.range(0, keys.size())
+        .mapToObj(i -> join.isNullSafe(i) ? "false" : keys.get(i).isNull().toString())
+        .collect(joining(" || "));
   }
 
   private Template template(String text) {

@@ -141,10 +141,6 @@ final class Generated {
         .collect(joining(" && "));
   }
 
-  static String anyNull(List<ExprCode> values) {
-    return values.stream().map(value -> value.isNull().toString()).collect(joining(" || "));
-  }
-
   static String name(ExprCode variable) {
     return variable.value().toString();
   }

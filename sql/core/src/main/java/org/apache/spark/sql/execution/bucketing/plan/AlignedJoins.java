@@ -3,17 +3,21 @@ package org.apache.spark.sql.execution.bucketing.plan;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.catalyst.bucketing.BucketDistribution;
 import org.apache.spark.sql.catalyst.bucketing.Interop;
+import org.apache.spark.sql.catalyst.bucketing.NullSafeKeys;
 import org.apache.spark.sql.catalyst.bucketing.Placement;
 import org.apache.spark.sql.catalyst.bucketing.Slices;
 import org.apache.spark.sql.catalyst.expressions.Coalesce;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.IsNull;
+import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.RowOrdering;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.catalyst.plans.LeftSingle$;
@@ -67,7 +71,11 @@ public final class AlignedJoins {
     if (join instanceof SortMergeJoinExec
         || (join instanceof ShuffledHashJoinExec hash && isSaferMerged(hash, stage))) {
       BaseJoinExec keyed = (BaseJoinExec) join;
-      aligned = Plans.mergeJoin(keyed, sortedKeysFirst(join, left >= right ? 0 : 1));
+      List<List<Expression>> keys = mergeKeys(keyed);
+      List<Integer> order = sortedKeysFirst(join, keys, left >= right ? 0 : 1);
+      aligned =
+          Plans.mergeJoin(
+              keyed, keys.stream().map(side -> order.stream().map(side::get).toList()).toList());
     }
     aligned.setTagValue(DECISION, new JoinDecision(placements, (left + 1) / (right + 1)));
     return aligned;
@@ -80,18 +88,50 @@ public final class AlignedJoins {
   static List<List<Expression>> equalKeys(SparkPlan join) {
     List<Expression> left = clustering(join, 0);
     List<Expression> right = clustering(join, 1);
-    int given = left.size();
-    for (int i = 0; i < given; i++) {
+    nullSafePairs(left, right)
+        .keySet()
+        .forEach(
+            isNull -> {
+              left.add(left.get(isNull).children().head());
+              right.add(right.get(isNull).children().head());
+            });
+    return List.of(left, right);
+  }
+
+  /** The join's keys, with one of {@link NullSafeKeys} in the place of each of Spark's pairs. */
+  private static List<List<Expression>> mergeKeys(BaseJoinExec join) {
+    List<List<Expression>> keys = Plans.joinKeys(join);
+    Map<Integer, Integer> pairs = nullSafePairs(keys.get(0), keys.get(1));
+    return keys.stream()
+        .map(
+            side ->
+                IntStream.range(0, side.size())
+                    .filter(i -> !pairs.containsValue(i))
+                    .mapToObj(
+                        i ->
+                            pairs.containsKey(i)
+                                ? NullSafeKeys.of(side.get(i).children().head())
+                                : side.get(i))
+                    .toList())
+        .toList();
+  }
+
+  /** For the position of each {@code isnull(a)}, that of its {@code coalesce(a, default)}. */
+  private static Map<Integer, Integer> nullSafePairs(
+      List<Expression> left, List<Expression> right) {
+    Map<Integer, Integer> pairs = new TreeMap<>();
+    for (int i = 0; i < left.size(); i++) {
       if (left.get(i) instanceof IsNull a && right.get(i) instanceof IsNull b) {
-        for (int j = 0; j < given; j++) {
-          if (coalesces(left.get(j), a.child()) && coalesces(right.get(j), b.child())) {
-            left.add(a.child());
-            right.add(b.child());
+        for (int j = 0; j < left.size(); j++) {
+          if (coalesces(left.get(j), a.child())
+              && coalesces(right.get(j), b.child())
+              && left.get(j).children().last().semanticEquals(right.get(j).children().last())) {
+            pairs.put(i, j);
           }
         }
       }
     }
-    return List.of(left, right);
+    return pairs;
   }
 
   private static List<Expression> clustering(SparkPlan join, int side) {
@@ -100,7 +140,11 @@ public final class AlignedJoins {
   }
 
   private static boolean coalesces(Expression key, Expression value) {
-    return key instanceof Coalesce coalesce && coalesce.children().head().semanticEquals(value);
+    return key instanceof Coalesce coalesce
+        && coalesce.children().size() == 2
+        && coalesce.children().head().semanticEquals(value)
+        && coalesce.children().last() instanceof Literal fallback
+        && fallback.value() != null;
   }
 
   /**
@@ -123,8 +167,8 @@ public final class AlignedJoins {
   }
 
   /** The positions of the join's keys, first those by which the larger side is sorted. */
-  private static List<Integer> sortedKeysFirst(SparkPlan join, int larger) {
-    List<List<Expression>> keys = Plans.joinKeys((BaseJoinExec) join);
+  private static List<Integer> sortedKeysFirst(
+      SparkPlan join, List<List<Expression>> keys, int larger) {
     List<Integer> ofLarger = sortedKeys(join.children().apply(larger), keys.get(larger));
     List<Integer> ofSmaller = sortedKeys(join.children().apply(1 - larger), keys.get(1 - larger));
     boolean extendsLarger =

@@ -36,7 +36,7 @@ final class BucketPlanner {
 
   BucketPlanner(SparkPlan root, BucketSources finder) {
     this.sources = new PlannedSources(finder);
-    this.tracer = new KeyTracer(sources);
+    this.tracer = new KeyTracer(root, sources);
     this.conf = root.conf();
     this.capacity = Capacity.of(root.session());
     this.chooser =

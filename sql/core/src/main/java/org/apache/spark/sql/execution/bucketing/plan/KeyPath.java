@@ -15,7 +15,12 @@ import org.apache.spark.sql.execution.bucketing.shim.Plans;
  * and at an operator that moves rows or computes the keys.
  */
 sealed interface KeyPath
-    permits KeyPath.DeadEnd, KeyPath.Partitioned, KeyPath.Through, ZippedPath, SourcePath {
+    permits KeyPath.DeadEnd,
+        KeyPath.Partitioned,
+        KeyPath.Repartition,
+        KeyPath.Through,
+        ZippedPath,
+        SourcePath {
   /** The plan at the top of these paths. */
   SparkPlan plan();
 
@@ -69,6 +74,40 @@ sealed interface KeyPath
           .<StageInput>map(
               actual -> new StageInput.Partitioned(actual.count(), PlanSizes.bytes(plan).orElse(0)))
           .toList();
+    }
+  }
+
+  /**
+   * The user's own shuffle by the keys, on the way to an operator that would shuffle by them
+   * anyway. It is dropped if the rows below it are in buckets already.
+   */
+  record Repartition(Partitioned shuffle, KeyPath child) implements KeyPath {
+    @Override
+    public SparkPlan plan() {
+      return shuffle.plan;
+    }
+
+    @Override
+    public Stream<SourcePath> sources() {
+      return child.sources();
+    }
+
+    @Override
+    public Stream<Partitioned> partitioned() {
+      return child.partitioned();
+    }
+
+    @Override
+    public List<StageInput> inputs(BucketKeys keys) {
+      List<StageInput> below = child.inputs(keys);
+      return below.isEmpty() ? shuffle.inputs(keys) : below;
+    }
+
+    @Override
+    public SparkPlan inBuckets(StageLayout stage) {
+      return child.inputs(stage.keys()).isEmpty()
+          ? shuffle.inBuckets(stage)
+          : child.inBuckets(stage);
     }
   }
 

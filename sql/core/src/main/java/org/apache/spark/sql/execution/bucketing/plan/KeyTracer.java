@@ -15,6 +15,7 @@ import org.apache.spark.sql.catalyst.plans.InnerLike;
 import org.apache.spark.sql.catalyst.plans.JoinType;
 import org.apache.spark.sql.catalyst.plans.physical.ClusteredDistribution;
 import org.apache.spark.sql.catalyst.plans.physical.Distribution;
+import org.apache.spark.sql.catalyst.plans.physical.HashPartitioning;
 import org.apache.spark.sql.catalyst.plans.physical.UnspecifiedDistribution$;
 import org.apache.spark.sql.execution.CollectMetricsExec;
 import org.apache.spark.sql.execution.FilterExec;
@@ -26,7 +27,11 @@ import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.UnionExec;
 import org.apache.spark.sql.execution.aggregate.BaseAggregateExec;
 import org.apache.spark.sql.execution.bucketing.shim.Plans;
+import org.apache.spark.sql.execution.bucketing.shim.Trees;
 import org.apache.spark.sql.execution.bucketing.source.BucketSource;
+import org.apache.spark.sql.execution.exchange.REPARTITION_BY_COL$;
+import org.apache.spark.sql.execution.exchange.REPARTITION_BY_NUM$;
+import org.apache.spark.sql.execution.exchange.ShuffleExchangeExec;
 import org.apache.spark.sql.execution.exchange.ShuffleExchangeLike;
 import org.apache.spark.sql.execution.joins.BroadcastHashJoinExec;
 import org.apache.spark.sql.execution.joins.BroadcastNestedLoopJoinExec;
@@ -43,11 +48,20 @@ final class KeyTracer {
   /** Whether the path has passed an operator for which stock Spark would shuffle. */
   private final boolean belowShuffle;
 
-  KeyTracer(PlannedSources sources) {
-    this(sources, new EqualColumns(), false);
+  /** A repartition may be there to spread the work of a UDF, which the planner cannot weigh. */
+  private final boolean callsUdf;
+
+  KeyTracer(SparkPlan root, PlannedSources sources) {
+    this(
+        sources,
+        new EqualColumns(),
+        false,
+        root.exists(node -> node.expressions().exists(Trees::callsUdf)));
   }
 
-  private KeyTracer(PlannedSources sources, EqualColumns equalColumns, boolean belowShuffle) {
+  private KeyTracer(
+      PlannedSources sources, EqualColumns equalColumns, boolean belowShuffle, boolean callsUdf) {
+    this.callsUdf = callsUdf;
     this.sources = sources;
     this.equalColumns = equalColumns;
     this.belowShuffle = belowShuffle;
@@ -61,6 +75,15 @@ final class KeyTracer {
     Optional<BucketSource> source = sources.at(plan);
     if (source.isPresent()) {
       return toSource(plan, source.get(), keys);
+    } else if (plan instanceof ShuffleExchangeExec shuffle
+        && shuffle.outputPartitioning() instanceof HashPartitioning by
+        && (shuffle.shuffleOrigin() instanceof REPARTITION_BY_COL$
+            || shuffle.shuffleOrigin() instanceof REPARTITION_BY_NUM$)
+        && belowShuffle
+        && !callsUdf) {
+      return new KeyPath.Repartition(
+          new KeyPath.Partitioned(plan, keys),
+          trace(shuffle.child(), keys.keep(Interop.list(by.expressions()))));
     } else if (plan instanceof ShuffleExchangeLike || plan.children().isEmpty()) {
       return new KeyPath.Partitioned(plan, keys);
     } else if (plan instanceof UnionExec) {
@@ -84,6 +107,8 @@ final class KeyTracer {
     } else if (plan instanceof BaseAggregateExec aggregate && !aggregate.isStreaming()) {
       OperatorKeys grouping = beforeAliases(keys, aggregate.resultExpressions());
       return intoChild(plan, 0, beforeAliases(grouping, aggregate.groupingExpressions()));
+    } else if (KeptColumns.areKeptBy(plan)) {
+      return intoChild(plan, 0, beforeAliases(keys, KeptColumns.of(plan)));
     } else if (plan instanceof CollectMetricsExec) {
       return throughObservation(plan, keys);
     }
@@ -112,7 +137,7 @@ final class KeyTracer {
   }
 
   private KeyTracer belowShuffle() {
-    return new KeyTracer(sources, equalColumns, true);
+    return new KeyTracer(sources, equalColumns, true, callsUdf);
   }
 
   private KeyPath zipped(SparkPlan plan, List<OperatorKeys> keys) {

@@ -14,11 +14,11 @@ import org.apache.spark.sql.execution.bucketing.shim.Trees;
 import scala.collection.immutable.Seq;
 
 /** Questions about sort orders. */
-final class Orders {
+public final class Orders {
   private Orders() {}
 
   /** How many of the wanted columns, from the first, the plan is already sorted by. */
-  static int sortedPrefix(SparkPlan plan, Seq<SortOrder> wanted) {
+  public static int sortedPrefix(SparkPlan plan, Seq<SortOrder> wanted) {
     Seq<SortOrder> actual = plan.outputOrdering();
     int length = 0;
     while (length < Math.min(actual.size(), wanted.size())

@@ -22,7 +22,11 @@ final class PlanSizes {
 
   private static double ofLeaf(SparkPlan leaf) {
     if (leaf instanceof FileSourceScanLike scan) {
-      return scan.relation().sizeInBytes();
+      // Without statistics, the size of a partitioned table is known only from its files.
+      long bytes = scan.relation().sizeInBytes();
+      return bytes < leaf.conf().defaultSizeInBytes()
+          ? bytes
+          : scan.selectedPartitions().totalFileSize();
     } else if (leaf instanceof QueryStageExec stage) {
       return Interop.optional(stage.computeStats())
           .map(stats -> stats.sizeInBytes().doubleValue())

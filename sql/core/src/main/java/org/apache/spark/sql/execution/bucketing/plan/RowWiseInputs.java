@@ -44,6 +44,7 @@ final class RowWiseInputs {
         plan instanceof FilterExec
             || plan instanceof ProjectExec
             || plan instanceof GenerateExec
+            || KeptColumns.areKeptBy(plan)
             || plan instanceof PartialSortExec
             || plan instanceof BucketUnionExec
             || (plan instanceof SortExec sort && !sort.global());

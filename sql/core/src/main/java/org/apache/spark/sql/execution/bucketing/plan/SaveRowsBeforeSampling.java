@@ -4,7 +4,6 @@ import java.util.List;
 import org.apache.spark.brigade.CountChooser;
 import org.apache.spark.sql.catalyst.bucketing.SampledSlicePartitioning;
 import org.apache.spark.sql.catalyst.expressions.IsNotNull;
-import org.apache.spark.sql.catalyst.expressions.UserDefinedExpression;
 import org.apache.spark.sql.catalyst.plans.physical.RangePartitioning;
 import org.apache.spark.sql.catalyst.plans.physical.RoundRobinPartitioning;
 import org.apache.spark.sql.catalyst.rules.Rule;
@@ -24,6 +23,7 @@ import org.apache.spark.sql.execution.bucketing.operator.PartialSortExec;
 import org.apache.spark.sql.execution.bucketing.scan.BucketedScanExec;
 import org.apache.spark.sql.execution.bucketing.scan.SerDeScan;
 import org.apache.spark.sql.execution.bucketing.shim.Plans;
+import org.apache.spark.sql.execution.bucketing.shim.Trees;
 import org.apache.spark.sql.execution.bucketing.write.ArrangeBucketsExec;
 import org.apache.spark.sql.execution.columnar.InMemoryTableScanExec;
 import org.apache.spark.sql.execution.exchange.ENSURE_REQUIREMENTS$;
@@ -106,11 +106,7 @@ public final class SaveRowsBeforeSampling extends Rule<SparkPlan> {
             || plan instanceof BaseJoinExec
             || plan instanceof WindowExec;
     return isKnown
-        && plan.expressions()
-            .forall(
-                whole ->
-                    whole.deterministic()
-                        && !whole.exists(UserDefinedExpression.class::isInstance));
+        && plan.expressions().forall(whole -> whole.deterministic() && !Trees.callsUdf(whole));
   }
 
   private static boolean mayDropMostRows(SparkPlan plan) {

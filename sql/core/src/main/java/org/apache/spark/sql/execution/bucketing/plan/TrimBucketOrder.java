@@ -1,8 +1,11 @@
 package org.apache.spark.sql.execution.bucketing.plan;
 
+import com.google.common.collect.Lists;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.spark.sql.catalyst.bucketing.Interop;
+import org.apache.spark.sql.catalyst.bucketing.NullSafeKeys;
+import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.execution.SortExec;
 import org.apache.spark.sql.execution.SparkPlan;
@@ -96,7 +99,23 @@ public final class TrimBucketOrder extends Rule<SparkPlan> {
     return Plans.inPlaceOf(union, union.withOrderPrefix(length, Interop.seq(branches)));
   }
 
-  private static SparkPlan trimSort(SortExec sort) {
+  /** Spark sorts far faster by a value than by a struct of it. */
+  private static SortOrder byValue(SortOrder order) {
+    return new SortOrder(
+        NullSafeKeys.sortedBy(order),
+        order.direction(),
+        order.nullOrdering(),
+        order.sameOrderExpressions());
+  }
+
+  private static SparkPlan trimSort(SortExec given) {
+    SortExec sort =
+        Plans.inPlaceOf(
+            given,
+            Plans.withOrder(
+                given,
+                Interop.seq(
+                    Lists.transform(Interop.list(given.sortOrder()), TrimBucketOrder::byValue))));
     int sorted = Orders.sortedPrefix(sort.child(), sort.sortOrder());
     SparkPlan child = trim(sort.child(), sorted);
     if (sorted > 0

@@ -54,9 +54,10 @@ record WritePlacement(
     int tasks = sampled.orElseGet(() -> WriteTasks.of(rows, wanted.count(), capacity));
     // Slices of the input would each leave a small piece of every dynamic partition's file.
     boolean takesSlices = rows.mayBeSliced() && rows.spreadBy().isEmpty();
+    ArrangeBucketsExec unchecked = KeyChecks.moveOutOfProjection(rows);
     return stages
         .plan(
-            () -> tracer.intoChild(rows, 0, keys),
+            () -> tracer.intoChild(unchecked, 0, keys),
             way ->
                 way.scheme().equals(wanted.scheme())
                     && way.positions().equals(positions)

@@ -41,7 +41,7 @@ public final class PartitionEntries {
   /**
    * Whether the partition's reader gives back the rows of a file that the table's writer writes.
    */
-  static boolean hasTableFormat(CatalogTable table, CatalogTablePartition partition) {
+  public static boolean hasTableFormat(CatalogTable table, CatalogTablePartition partition) {
     CatalogStorageFormat own = partition.storage();
     if (DDLUtils.isDatasourceTable(table) || own.serde().isEmpty()) {
       return true;

@@ -11,6 +11,7 @@ import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.NullsFirst$;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
+import org.apache.spark.sql.catalyst.expressions.UserDefinedExpression;
 import org.apache.spark.sql.catalyst.trees.TreeNode;
 import scala.runtime.BoxedUnit;
 
@@ -23,6 +24,10 @@ public final class Trees {
     return expression instanceof Attribute attribute
         ? replacement.apply(attribute)
         : expression.mapChildren(child -> replaceAttributes(child, replacement));
+  }
+
+  public static boolean callsUdf(Expression expression) {
+    return expression.exists(UserDefinedExpression.class::isInstance);
   }
 
   public static SortOrder ascending(Expression key) {

@@ -14,8 +14,8 @@ import org.apache.spark.sql.types.StructType;
 import scala.Option;
 import scala.collection.immutable.Seq;
 
-/** One of stock's two scans of a table that is directories of files, behind one interface. */
-sealed interface TableScan permits RelationScan, SerDeTableScan {
+/** A scan of a table that is directories of files, behind one interface. */
+sealed interface TableScan permits RelationScan, SerDeTableScan, RewriteScan {
   SparkPlan node();
 
   /** Equal for the scans that can share a listing. */

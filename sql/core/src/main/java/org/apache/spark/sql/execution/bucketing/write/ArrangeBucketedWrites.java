@@ -68,7 +68,11 @@ public final class ArrangeBucketedWrites extends Rule<LogicalPlan> {
 
   private static LogicalPlan arrange(V1WriteCommand command, WriteIntent intent)
       throws IOException {
-    LogicalPlan query = command.query();
+    LogicalPlan query =
+        intent
+            .layout()
+            .map(layout -> IdleShuffles.remove(command.query(), layout.order().size()))
+            .orElse(command.query());
     Seq<NamedExpression> emptyAsNull =
         V1WritesUtils.convertEmptyToNull(query.output(), command.partitionColumns());
     LogicalPlan rows = emptyAsNull.isEmpty() ? query : new Project(emptyAsNull, query);

@@ -32,7 +32,10 @@ record Placeholders(FormatWriter writer, WriteIntent intent, StagedFiles staged)
     List<Partition> sparse =
         staged.partitions().stream()
             .filter(
-                p -> staged.layoutOf(p).isPresent() && staged.namesIn(p).size() < layout.count())
+                p ->
+                    staged.layoutOf(p).isPresent()
+                        && staged.namesIn(p).size() + intent.keptBuckets(p).cardinality()
+                            < layout.count())
             .toList();
     if (!sparse.isEmpty() && intent.mode() == WriteIntent.Mode.APPEND) {
       sparse = withoutFiles(sparse);
@@ -68,6 +71,7 @@ record Placeholders(FormatWriter writer, WriteIntent intent, StagedFiles staged)
     List<Path> copies = new ArrayList<>();
     for (Partition partition : partitions) {
       BitSet filled = new BitSet();
+      filled.or(intent.keptBuckets(partition));
       staged
           .namesIn(partition)
           .forEach(name -> filled.set(BucketFileName.parse(name, layout).orElseThrow().bucket()));

@@ -1,5 +1,6 @@
 package org.apache.spark.sql.execution.bucketing.write;
 
+import java.util.BitSet;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -87,6 +88,13 @@ public record WriteIntent(
   /** In a rewrite, the partition that the catalog has for each name that is written. */
   Map<Partition, Partition> spelling() {
     return rewritten.map(files -> ((RewriteIndex) files.location()).spelling()).orElse(Map.of());
+  }
+
+  /** In a rewrite, the buckets of a partition that it leaves alone. */
+  BitSet keptBuckets(Partition partition) {
+    return rewritten
+        .map(files -> ((RewriteIndex) files.location()).keptBuckets(partition))
+        .orElseGet(BitSet::new);
   }
 
   /** The partition that gets the rows which were written under a name. */

@@ -6,7 +6,7 @@ import org.apache.spark.sql.catalyst.bucketing.Interop
 import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression
 import org.apache.spark.sql.catalyst.expressions.codegen.{CodegenContext, ExprCode}
-import org.apache.spark.sql.execution.{CodegenSupport, SparkPlan}
+import org.apache.spark.sql.execution.{CodegenSupport, OrderPreservingUnaryExecNode, SparkPlan}
 import org.apache.spark.sql.execution.aggregate.{AggregateCodegenSupport, SortAggregateExec}
 import org.apache.spark.sql.execution.metric.SQLMetric
 
@@ -21,7 +21,8 @@ case class FusedSortAggregateExec(
     aggregateAttributes: Seq[Attribute],
     resultExpressions: Seq[NamedExpression],
     child: SparkPlan)
-    extends AggregateCodegenSupport {
+    extends AggregateCodegenSupport
+    with OrderPreservingUnaryExecNode {
 
   /** It runs in our place if the stage's code does not compile, or is too long. */
   @transient private lazy val stock: SortAggregateExec = toSortAggregate
@@ -32,6 +33,10 @@ case class FusedSortAggregateExec(
   def isPartial: Boolean = requiredChildDistributionExpressions.isEmpty
 
   override lazy val metrics: Map[String, SQLMetric] = stock.metrics
+
+  /** Each group comes out where its rows were, so the input's order by grouping keys holds. */
+  override protected def orderingExpressions: Seq[SortOrder] =
+    if (isPartial) Nil else child.outputOrdering
 
   override def isStreaming: Boolean = false
 

@@ -4,13 +4,13 @@ import java.util.{List => JList}
 
 import org.apache.spark.rdd.RDD
 import org.apache.spark.sql.catalyst.InternalRow
+import org.apache.spark.sql.catalyst.bucketing.{Interop, NullSafeKeys}
 import org.apache.spark.sql.catalyst.expressions.{AttributeSet, Expression, SortOrder}
 import org.apache.spark.sql.catalyst.expressions.codegen.CodegenContext
 import org.apache.spark.sql.catalyst.optimizer.BuildLeft
 import org.apache.spark.sql.catalyst.plans.JoinType
 import org.apache.spark.sql.execution.{ColumnarToRowExec, ProjectExec, SparkPlan}
 import org.apache.spark.sql.execution.aggregate.BaseAggregateExec
-import org.apache.spark.sql.execution.bucketing.shim.Plans
 import org.apache.spark.sql.execution.joins.{ShuffledJoin, SortMergeJoinExec}
 import org.apache.spark.sql.execution.metric.SQLMetric
 
@@ -43,9 +43,15 @@ case class FusedSortMergeJoinExec(
 
   def buffered: SparkPlan = if (buffersLeft) left else right
 
-  def streamedKeys: JList[Expression] = Plans.joinKeys(this).get(if (buffersLeft) 1 else 0)
+  /** Whether NULL matches NULL in a key. The keys of both sides are given as their plain values. */
+  def isNullSafe(key: Int): Boolean = NullSafeKeys.is(leftKeys(key))
 
-  def bufferedKeys: JList[Expression] = Plans.joinKeys(this).get(if (buffersLeft) 0 else 1)
+  def streamedKeys: JList[Expression] = values(if (buffersLeft) rightKeys else leftKeys)
+
+  def bufferedKeys: JList[Expression] = values(if (buffersLeft) leftKeys else rightKeys)
+
+  private def values(keys: Seq[Expression]): JList[Expression] =
+    Interop.list(keys.map(NullSafeKeys.valueOf))
 
   private[operator] def bufferedColumnsInUse: AttributeSet = parent match {
     case project: ProjectExec => project.references

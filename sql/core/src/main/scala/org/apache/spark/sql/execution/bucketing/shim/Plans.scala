@@ -9,8 +9,7 @@ import scala.jdk.CollectionConverters._
 import org.apache.spark.sql.catalyst.TableIdentifier
 import org.apache.spark.sql.catalyst.analysis.UnresolvedRelation
 import org.apache.spark.sql.catalyst.catalog.CatalogTable
-import org.apache.spark.sql.catalyst.expressions.{Alias, Attribute, BindReferences, Expression}
-import org.apache.spark.sql.catalyst.expressions.{NamedExpression, PredicateHelper, SortOrder}
+import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.catalyst.expressions.aggregate.{
   AggregateExpression,
   AggregateMode,
@@ -25,7 +24,7 @@ import org.apache.spark.sql.execution.aggregate.{BaseAggregateExec, HashAggregat
 import org.apache.spark.sql.execution.datasources.{FileIndex, HadoopFsRelation, LogicalRelation}
 import org.apache.spark.sql.execution.exchange.{Exchange, ShuffleExchangeExec}
 import org.apache.spark.sql.execution.joins.{BaseJoinExec, ShuffledHashJoinExec, ShuffledJoin, SortMergeJoinExec}
-import org.apache.spark.sql.types.StructType
+import org.apache.spark.sql.types.{BooleanType, StructType}
 import org.apache.spark.util.collection.BitSet
 
 /** Gives Java the lists of Spark's physical plans, and copies of them with named arguments. */
@@ -67,6 +66,14 @@ object Plans {
 
   def attributes(columns: Seq[NamedExpression]): JList[Attribute] = list(columns.map(_.toAttribute))
 
+  /** An expression under the name and the id of a column. */
+  def alias(value: Expression, column: Attribute): NamedExpression =
+    Alias(value, column.name)(exprId = column.exprId)
+
+  /** A condition that fails the query. */
+  def raiseError(message: String): Expression =
+    new RaiseError(Literal(message)).copy(dataType = BooleanType)
+
   def bind(expression: Expression, columns: JList[Attribute]): Expression =
     BindReferences.bindReference(expression, columns.asScala.toSeq)
 
@@ -93,12 +100,13 @@ object Plans {
   def sort(order: Seq[SortOrder], child: SparkPlan): SortExec =
     SortExec(order, global = false, child)
 
-  /** The same join as a sort-merge join, with its keys in the order of these positions. */
-  def mergeJoin(join: BaseJoinExec, keyOrder: JList[Integer]): SortMergeJoinExec = {
-    val positions = keyOrder.asScala.toSeq.map(_.intValue)
+    def withOrder(sort: SortExec, order: Seq[SortOrder]): SortExec = sort.copy(sortOrder = order)
+
+  /** The same join as a sort-merge join, on keys that say the same as its own. */
+  def mergeJoin(join: BaseJoinExec, keys: JList[JList[Expression]]): SortMergeJoinExec = {
     val merge = SortMergeJoinExec(
-      leftKeys = positions.map(join.leftKeys),
-      rightKeys = positions.map(join.rightKeys),
+      leftKeys = keys.get(0).asScala.toSeq,
+      rightKeys = keys.get(1).asScala.toSeq,
       joinType = join.joinType,
       condition = join.condition,
       left = join.left,

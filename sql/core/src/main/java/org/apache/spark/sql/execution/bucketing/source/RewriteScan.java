@@ -1,0 +1,74 @@
+package org.apache.spark.sql.execution.bucketing.source;
+
+import java.util.Optional;
+import org.apache.spark.brigade.BucketLayout;
+import org.apache.spark.sql.catalyst.catalog.CatalogTable;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.execution.FileSourceScanExec;
+import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.bucketing.listing.Directory;
+import org.apache.spark.sql.execution.bucketing.listing.TableListing;
+import org.apache.spark.sql.execution.bucketing.scan.NativeBuckets;
+import org.apache.spark.sql.execution.bucketing.shim.Plans;
+import org.apache.spark.sql.execution.bucketing.write.RewriteIndex;
+import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
+import org.apache.spark.sql.types.StructType;
+import scala.Option;
+import scala.collection.immutable.Seq;
+
+/** The scan by which REBUCKET reads its directories, if their layouts are all proven. */
+record RewriteScan(FileSourceScanExec node, RewriteIndex index) implements TableScan {
+  /** Other files may be just those that belie their label, and must be read without a check. */
+  static Optional<TableScan> of(SparkPlan node) {
+    return node instanceof FileSourceScanExec scan
+            && scan.relation().location() instanceof RewriteIndex index
+            && index.directories().stream().allMatch(Directory::isProven)
+        ? Optional.of(new RewriteScan(scan, index))
+        : Optional.empty();
+  }
+
+  @Override
+  public HadoopFsRelation relation() {
+    return node.relation();
+  }
+
+  @Override
+  public Optional<CatalogTable> table() {
+    return Optional.of(index.table());
+  }
+
+  @Override
+  public StructType schema() {
+    return index.table().schema();
+  }
+
+  @Override
+  public Seq<Expression> partitionFilters() {
+    return node.partitionFilters();
+  }
+
+  @Override
+  public Optional<BucketLayout> publishedLayout() {
+    return Optional.empty();
+  }
+
+  @Override
+  public Optional<NativeBuckets> nativeBuckets() {
+    return Optional.empty();
+  }
+
+  @Override
+  public Optional<TableListing> list(Seq<Expression> partitionFilters) {
+    return Optional.of(new TableListing(relation(), schema(), index.directories()));
+  }
+
+  @Override
+  public FileSourceScanExec asFileScan(HadoopFsRelation relation) {
+    return Plans.fileScanLike(node, relation);
+  }
+
+  @Override
+  public SparkPlan withoutBuckets(Option<org.apache.spark.util.collection.BitSet> selected) {
+    return node;
+  }
+}

@@ -1,0 +1,39 @@
+package org.apache.spark.sql.execution.bucketing.write;
+
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.Project;
+import org.apache.spark.sql.catalyst.plans.logical.RebalancePartitions;
+import org.apache.spark.sql.catalyst.plans.logical.Repartition;
+import org.apache.spark.sql.catalyst.plans.logical.RepartitionByExpression;
+import org.apache.spark.sql.catalyst.plans.logical.Sort;
+import org.apache.spark.sql.execution.bucketing.shim.Trees;
+
+/**
+ * Jobs from before Brigade repartition their rows to get one file a bucket. The write arranges its
+ * rows itself, so that shuffle would only be followed by another.
+ */
+final class IdleShuffles {
+  private IdleShuffles() {}
+
+  /**
+   * The query without a repartition at its top. {@code sortColumns} is the length of the table's
+   * order.
+   */
+  static LogicalPlan remove(LogicalPlan query, int sortColumns) {
+    if (query instanceof RepartitionByExpression
+        || query instanceof RebalancePartitions
+        || (query instanceof Repartition repartition && repartition.shuffle())) {
+      return query.children().head();
+    }
+    // A longer order would break the ties of the table's, and user code may rely on the
+    // repartition.
+    boolean isIndifferent =
+        query instanceof Sort sort
+            ? !sort.global() && sort.order().size() <= sortColumns
+            : query instanceof Project;
+    return isIndifferent
+            && query.expressions().forall(whole -> whole.deterministic() && !Trees.callsUdf(whole))
+        ? query.mapChildren(child -> remove(child, sortColumns))
+        : query;
+  }
+}
