@@ -96,15 +96,17 @@ public record SliceChooser(AlignmentMode mode, int cores, StageKind kind) {
   /**
    * For a write that has to shuffle so many bytes: the number of slices, if they are expected to be
    * faster than one task for each bucket.
+   *
+   * @param shuffles two if the rows have to be saved before they can be sampled, or else one
    */
-  public OptionalInt slicesOfShuffledWrite(double bytes, int count) {
+  public OptionalInt slicesOfShuffledWrite(double bytes, int count, int shuffles) {
     List<StageInput> rows = List.of(new StageInput.Unpartitioned(bytes));
     int tasks = (int) Math.min(cores, (long) count * MOST_SLICES_OF_FILE);
     StageCost cost = cost(rows);
     return tasks > count
             && considers(rows)
             && (mode.forcesSlices()
-                || StageCost.MARGIN * cost.withShuffleToSlices(count, tasks)
+                || StageCost.MARGIN * cost.withShuffleToSlices(count, tasks, shuffles)
                     < cost.withShuffle(count))
         ? OptionalInt.of(tasks)
         : OptionalInt.empty();

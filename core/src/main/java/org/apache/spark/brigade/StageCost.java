@@ -31,9 +31,12 @@ record StageCost(List<StageInput> inputs, AlignmentMode mode, int cores, StageKi
   }
 
   /** A write reads its input for a sample, and then shuffles it to slices of its buckets. */
-  double withShuffleToSlices(int count, int tasks) {
+  double withShuffleToSlices(int count, int tasks, int shuffles) {
+    double saving =
+        (shuffles - 1)
+            * (JOB + StageInput.bytes(inputs) * (SHUFFLE_WRITE + 2 * SHUFFLE_READ) / cores);
     double sample = StageInput.bytes(inputs) * READ / cores + JOB;
-    return sample + withShuffle(tasks) + concatenation(count);
+    return saving + sample + withShuffle(tasks) + concatenation(count);
   }
 
   /** One task a bucket. */

@@ -70,9 +70,11 @@ class SliceChooserTest {
   @Test
   void slicesALargeWriteOnlyWhereCoresWouldBeIdle() {
     SliceChooser writes = new SliceChooser(AlignmentMode.AUTO, 64, StageKind.WRITE);
-    assertThat(writes.slicesOfShuffledWrite(10.0 * GB, 4)).hasValue(64);
-    assertThat(writes.slicesOfShuffledWrite(10.0 * GB, 60)).isEmpty();
-    assertThat(writes.slicesOfShuffledWrite(1 << 20, 4)).isEmpty();
+    assertThat(writes.slicesOfShuffledWrite(10.0 * GB, 4, 1)).hasValue(64);
+    assertThat(writes.slicesOfShuffledWrite(10.0 * GB, 60, 1)).isEmpty();
+    assertThat(writes.slicesOfShuffledWrite(10.0 * GB, 40, 1)).isPresent();
+    assertThat(writes.slicesOfShuffledWrite(10.0 * GB, 40, 2)).isEmpty();
+    assertThat(writes.slicesOfShuffledWrite(1 << 20, 4, 1)).isEmpty();
   }
 
   private static SliceChooser queries(int cores) {

@@ -42,6 +42,11 @@ class ShellsTest {
         script = pathlib.Path(os.environ["SCRIPT"]).read_text().splitlines()
         rows = [row for line in script for row in spark.sql(line.rstrip(";")).collect()]
         rows += [("step", "python"), (spark.table("orders").rdd.map(lambda row: row.id).sum(),)]
+        from pyspark.sql.functions import udf
+        doubled = spark.table("orders").withColumn("twice", udf(lambda id: 2 * id, "long")("id"))
+        groups = doubled.groupBy("id").max("twice")
+        plan = groups._jdf.queryExecution().executedPlan().toString()
+        rows += [("step", "udf"), (sum(row[1] for row in groups.collect()), "Exchange" in plan)]
         show = lambda value: str(value).lower() if isinstance(value, bool) else str(value)
         text = "\\n".join("\\t".join(map(show, row)) for row in rows)
         pathlib.Path(os.environ["TRANSCRIPT"]).write_text(text)
@@ -57,6 +62,7 @@ class ShellsTest {
 
     assertThat(result.errors()).doesNotContain("Traceback");
     assertThat(Transcript.read(transcript).step("python")).containsExactly("4950");
+    assertThat(Transcript.read(transcript).step("udf")).containsExactly("9900\tfalse");
     Transcript.read(transcript).assertBucketingWorked();
   }
 }

@@ -61,7 +61,9 @@ class YarnTest {
   @Test
   void joinsAndWritesInSlicesThoughAnExecutorIsLost() throws Exception {
     String warehouse = "hdfs:///warehouse-slices";
-    Installation spark = onYarn("yarn-slices", "client", warehouse);
+    Installation spark =
+        onYarn("yarn-slices", "client", warehouse)
+            .set("spark.serializer", "org.apache.spark.serializer.KryoSerializer");
     Path file = spark.folder().resolve("report");
     spark
         .submit(SlicesJob.class, file, spark.folder().resolve("lost"))

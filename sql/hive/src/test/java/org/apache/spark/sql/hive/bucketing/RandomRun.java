@@ -81,7 +81,10 @@ final class RandomRun {
     }
     for (String table : RandomTables.OWN) {
       try {
-        db.assertNoLabelFalse(table);
+        db.with(
+            RandomTables.CONVERT_PARQUET,
+            !tables.trueThroughSerDe.contains(table),
+            () -> db.assertNoLabelFalse(table));
       } catch (Exception | AssertionError e) {
         fail("seed " + seed + ": " + table + " has a false label", tables, e.toString());
       }

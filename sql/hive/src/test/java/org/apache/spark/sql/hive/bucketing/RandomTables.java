@@ -3,8 +3,10 @@ package org.apache.spark.sql.hive.bucketing;
 import static java.util.stream.Collectors.joining;
 
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import org.apache.spark.sql.execution.bucketing.catalog.TableLayouts;
 
@@ -14,6 +16,7 @@ final class RandomTables {
   static final List<String> OWN = List.of("t0", "t1", "t2", "t3");
 
   private static final List<Integer> COUNTS = List.of(1, 2, 2, 2, 3, 4, 4, 4, 6, 8);
+  static final String CONVERT_PARQUET = "spark.sql.hive.convertMetastoreParquet";
   private static final int SPARK_HASH = 0;
 
   /**
@@ -23,11 +26,20 @@ final class RandomTables {
   private static final Map<String, String> TINY_PAGES =
       new TreeMap<>(
           Map.of(
-              "parquet.page.row.count.limit", "2",
-              "parquet.block.row.count.limit", "11",
-              "parquet.page.size.row.check.min", "1",
-              "orc.stripe.row.count", "3",
-              "spark.sql.orc.columnarWriterBatchSize", "3"));
+              "parquet.page.row.count.limit",
+              "2",
+              "parquet.block.row.count.limit",
+              "11",
+              "parquet.page.size.row.check.min",
+              "1",
+              "orc.stripe.row.count",
+              "3",
+              "orc.bloom.filter.columns",
+              "k",
+              "orc.row.index.stride",
+              "1000",
+              "spark.sql.orc.columnarWriterBatchSize",
+              "3"));
 
   final RandomKey key;
   final List<Payload> payloads;
@@ -40,6 +52,9 @@ final class RandomTables {
 
   /** Settings without which stock Spark's own answer would depend on how rows lie in files. */
   final Map<String, String> requiredSettings = new TreeMap<>();
+
+  /** The tables whose labels hold only for Hive's reader, since Spark's gives other keys. */
+  final Set<String> trueThroughSerDe = new HashSet<>();
 
   private final Warehouse db;
   private final Dice dice;
@@ -92,8 +107,12 @@ final class RandomTables {
     RandomTable table = new RandomTable(name, name, storedBy(format), false);
     boolean partitioned = dice.oneIn(3);
     String layout = first ? sortedByKey(dice.pick(COUNTS)) : dice.oneIn(10) ? "" : layout(table);
+    Map<String, String> settings = writerSettings(format);
+    if (key.altered() && settings.containsKey(CONVERT_PARQUET)) {
+      trueThroughSerDe.add(name);
+    }
     withSettings(
-        writerSettings(format),
+        settings,
         () -> {
           both(
               definition(table, format, (partitioned ? "PARTITIONED BY (d) " : "") + layout, hash));
@@ -153,7 +172,7 @@ final class RandomTables {
       // Hive's Parquet reader knows only the legacy encoding of decimals.
       settings.put("spark.sql.parquet.writeLegacyFormat", "true");
       if (dice.oneIn(4)) {
-        settings.put("spark.sql.hive.convertMetastoreParquet", "false");
+        settings.put(CONVERT_PARQUET, "false");
         settings.put("spark.sql.hive.convertMetastoreOrc", "false");
         return settings;
       }
@@ -163,7 +182,7 @@ final class RandomTables {
       if (key.type().equals("TIMESTAMP")) {
         settings.put("spark.sql.parquet.outputTimestampType", "TIMESTAMP_MILLIS");
         // Hive's reader fails on those.
-        requiredSettings.put("spark.sql.hive.convertMetastoreParquet", "true");
+        requiredSettings.put(CONVERT_PARQUET, "true");
       }
     }
     return settings;

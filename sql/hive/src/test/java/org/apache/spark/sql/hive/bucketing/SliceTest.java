@@ -147,6 +147,25 @@ class SliceTest {
   }
 
   @Test
+  void doesNotComputeASideAgainWhoseRowsDependOnAShuffle() {
+    String firsts =
+        "(SELECT k, min(b.v) AS v FROM users JOIN (SELECT id % 900 AS k, id AS v FROM range(9000)) b USING (k) GROUP BY k)";
+    String withoutNulls = "(SELECT * FROM hot_parquet WHERE k IS NOT NULL)";
+    assertThat(db.query(join(withoutNulls, "LEFT", firsts)).shows("Slices").plan())
+        .doesNotContain("RepeatPartitions");
+  }
+
+  @Test
+  void keepsTheKeysOfARepartitionThatSparkHasDropped() {
+    create(db, "native4", "USING parquet", 4, "id", 1000);
+    db.with(
+        skewOf("auto"),
+        () ->
+            db.query(
+                "SELECT k, count(DISTINCT p) FROM (SELECT k, spark_partition_id() AS p FROM (SELECT /*+ REPARTITION(4, k) */ k FROM loose JOIN native4 USING (k))) GROUP BY k"));
+  }
+
+  @Test
   void doesNotReadTheNullsThatTheQueryDrops() {
     db.with(
         "spark.sql.parquet.filterPushdown",
@@ -158,15 +177,7 @@ class SliceTest {
   @ValueSource(strings = {"slice", "auto"})
   void splitsASkewedPartitionOfAShuffledSide(String mode) {
     db.with(
-        Map.of(
-            ALIGNMENT,
-            mode,
-            "spark.sql.adaptive.skewJoin.skewedPartitionThresholdInBytes",
-            "100k",
-            "spark.sql.adaptive.skewJoin.skewedPartitionFactor",
-            "1.2",
-            "spark.sql.adaptive.advisoryPartitionSizeInBytes",
-            "100k"),
+        skewOf(mode),
         () -> {
           db.query(join("loose", "LEFT", "users"))
               .shuffles(2)
@@ -174,6 +185,18 @@ class SliceTest {
               .noTaskReadsMoreThan(110_000);
           db.query(join("users", "LEFT", "loose")).shuffles(2);
         });
+  }
+
+  private static Map<String, String> skewOf(String alignment) {
+    return Map.of(
+        ALIGNMENT,
+        alignment,
+        "spark.sql.adaptive.skewJoin.skewedPartitionThresholdInBytes",
+        "10k",
+        "spark.sql.adaptive.skewJoin.skewedPartitionFactor",
+        "1.2",
+        "spark.sql.adaptive.advisoryPartitionSizeInBytes",
+        "10k");
   }
 
   @Test

@@ -141,6 +141,7 @@ class SlicedForeignFilesTest {
         .option("parquet.page.row.count.limit", SlicedWarehouse.PAGE_ROWS)
         .option("parquet.block.row.count.limit", 15 * SlicedWarehouse.PAGE_ROWS)
         .option("orc.row.index.stride", SlicedWarehouse.PAGE_ROWS)
+        .option("orc.bloom.filter.columns", "v")
         .format(format)
         .save(staged.toString());
     Path file = Path.of(db.path(table, "").toUri()).resolve("000000_0");

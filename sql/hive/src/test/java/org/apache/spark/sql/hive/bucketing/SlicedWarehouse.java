@@ -12,6 +12,7 @@ final class SlicedWarehouse {
     db.run("SET parquet.page.row.count.limit = " + PAGE_ROWS);
     db.run("SET parquet.block.row.count.limit = " + 35 * PAGE_ROWS);
     db.run("SET orc.row.index.stride = " + PAGE_ROWS);
+    db.run("SET orc.bloom.filter.columns = k,v");
     db.run("SET orc.stripe.row.count = " + 35 * PAGE_ROWS);
     db.run("SET spark.sql.orc.columnarWriterBatchSize = " + PAGE_ROWS);
     db.run("SET spark.sql.leafNodeDefaultParallelism = 16");

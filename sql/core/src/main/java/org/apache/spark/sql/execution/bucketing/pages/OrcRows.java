@@ -12,15 +12,20 @@ import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
+import java.util.stream.IntStream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hive.ql.exec.vector.VectorizedRowBatch;
+import org.apache.hadoop.hive.ql.io.sarg.PredicateLeaf;
+import org.apache.hadoop.hive.ql.io.sarg.SearchArgument;
+import org.apache.hadoop.hive.ql.io.sarg.SearchArgumentFactory;
 import org.apache.orc.OrcFile;
 import org.apache.orc.Reader;
 import org.apache.orc.RecordReader;
 import org.apache.orc.StripeInformation;
 import org.apache.orc.impl.ReaderImpl;
 import org.apache.orc.impl.RecordReaderImpl;
+import org.apache.orc.impl.SchemaEvolution;
 import org.apache.spark.sql.execution.bucketing.pages.RowSelection.Span;
 import org.jspecify.annotations.Nullable;
 
@@ -61,6 +66,40 @@ public final class OrcRows {
         (ReaderImpl) file, options, new RowSelection(selection.get().within(rows)), stripes);
   }
 
+  /**
+   * ORC reads a stripe's index only for a search argument that names a column of the file, and
+   * seeking without one fails on a bloom filter. So where the scan has none, this sets one that is
+   * then ignored.
+   *
+   * @return whether the options had a search argument of their own
+   */
+  private static boolean askForIndexes(Reader file, Reader.Options options) {
+    SchemaEvolution columns = new SchemaEvolution(file.getSchema(), options.getSchema(), options);
+    SearchArgument own = options.getSearchArgument();
+    if (own != null
+        && IntStream.of(
+                RecordReaderImpl.mapSargColumnsToOrcInternalColIdx(own.getLeaves(), columns))
+            .anyMatch(id -> id > 0)) {
+      return true;
+    }
+    columns.getReaderSchema().getChildren().stream()
+        .filter(
+            column ->
+                columns.includeReaderColumn(column.getId()) && columns.getFileType(column) != null)
+        .map(column -> Integer.toString(column.getId()))
+        .findFirst()
+        .ifPresent(
+            id ->
+                options.searchArgument(
+                    SearchArgumentFactory.newBuilder()
+                        .startAnd()
+                        .isNull(id, PredicateLeaf.Type.STRING)
+                        .end()
+                        .build(),
+                    new String[] {id}));
+    return false;
+  }
+
   static Pages pages(Path path, Configuration conf) throws IOException {
     List<Long> starts = new ArrayList<>();
     try (Reader file = OrcFile.createReader(path, OrcFile.readerOptions(conf))) {
@@ -96,6 +135,7 @@ public final class OrcRows {
       NavigableMap<Long, StripeInformation> stripes)
       throws IOException {
     PeekingIterator<Span> unread = Iterators.peekingIterator(selection.spans().iterator());
+    boolean hasFilters = askForIndexes(file, options);
     long firstStripe = stripes.firstEntry().getValue().getStripeId();
     return new RecordReaderImpl(file, options) {
       /** Whether the last batch went on beyond its span, and perhaps into the next. */
@@ -108,7 +148,7 @@ public final class OrcRows {
         long first = getRowNumber();
         long stride = file.getRowIndexStride();
         if (stride == 0) {
-          return byFilters;
+          return null;
         }
         Map.Entry<Long, StripeInformation> stripe = stripes.ceilingEntry(first);
         if (stripe.getKey() != first) {
@@ -121,7 +161,7 @@ public final class OrcRows {
           for (int group = (int) ((span.from() - first) / stride);
               group < groups(span.to() - first, stride);
               group++) {
-            picked[group] = byFilters == null || byFilters[group];
+            picked[group] = !hasFilters || byFilters == null || byFilters[group];
           }
         }
         return picked;

@@ -14,12 +14,18 @@ import org.apache.spark.sql.execution.SampleExec;
 import org.apache.spark.sql.execution.SortExec;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.UnionExec;
+import org.apache.spark.sql.execution.adaptive.ShuffleQueryStageExec;
+import org.apache.spark.sql.execution.aggregate.BaseAggregateExec;
 import org.apache.spark.sql.execution.bucketing.operator.BucketUnionExec;
 import org.apache.spark.sql.execution.bucketing.operator.PartialSortExec;
+import org.apache.spark.sql.execution.bucketing.scan.BucketedScanExec;
 import org.apache.spark.sql.execution.bucketing.shim.Plans;
 import org.apache.spark.sql.execution.bucketing.slice.KeyHistogram.Spreading;
+import org.apache.spark.sql.execution.exchange.ShuffleExchangeLike;
 import org.apache.spark.sql.execution.joins.BaseJoinExec;
 import org.apache.spark.sql.execution.joins.ShuffledJoin;
+import org.apache.spark.sql.execution.window.WindowExecBase;
+import org.apache.spark.sql.execution.window.WindowGroupLimitExec;
 
 /**
  * Tells which inputs of an operator can be divided among tasks in any way, even within a key. The
@@ -78,11 +84,28 @@ final class RowWiseInputs {
 
   /** Whether computing a partition again gives the same rows, and counts none twice. */
   private static boolean isRepeatable(SparkPlan side) {
-    return !Plans.existsInStage(
-        side,
-        node ->
-            node instanceof SampleExec
-                || node instanceof CollectMetricsExec
-                || !node.expressions().forall(Expression::deterministic));
+    // A shuffle gives its rows in any order, on which first(), a tie or a floating-point sum
+    // depend.
+    boolean dependsOnOrder =
+        Plans.existsInStage(
+                side,
+                node ->
+                    node instanceof BaseAggregateExec
+                        || node instanceof WindowExecBase
+                        || node instanceof WindowGroupLimitExec)
+            && Plans.existsInStage(side, RowWiseInputs::readsShuffle);
+    return !dependsOnOrder
+        && !Plans.existsInStage(
+            side,
+            node ->
+                node instanceof SampleExec
+                    || node instanceof CollectMetricsExec
+                    || !node.expressions().forall(Expression::deterministic));
+  }
+
+  private static boolean readsShuffle(SparkPlan plan) {
+    return plan instanceof ShuffleQueryStageExec
+        || plan.children().exists(ShuffleExchangeLike.class::isInstance)
+        || (plan instanceof BucketedScanExec scan && !scan.read().shuffled().isEmpty());
   }
 }

@@ -7,6 +7,7 @@ import org.apache.spark.sql.catalyst.expressions.IsNotNull;
 import org.apache.spark.sql.catalyst.plans.physical.RangePartitioning;
 import org.apache.spark.sql.catalyst.plans.physical.RoundRobinPartitioning;
 import org.apache.spark.sql.catalyst.rules.Rule;
+import org.apache.spark.sql.execution.ExpandExec;
 import org.apache.spark.sql.execution.FileSourceScanLike;
 import org.apache.spark.sql.execution.FilterExec;
 import org.apache.spark.sql.execution.GenerateExec;
@@ -76,13 +77,18 @@ public final class SaveRowsBeforeSampling extends Rule<SparkPlan> {
   private static boolean needsSavedRows(ShuffleExchangeExec exchange) {
     SparkPlan stage = exchange.child();
     if (exchange.outputPartitioning() instanceof SampledSlicePartitioning) {
-      return Plans.existsInStage(stage, node -> mayDropMostRows(node) || !mayRunTwice(node));
+      return !mayBeSampled(stage);
     }
     return exchange.outputPartitioning() instanceof RangePartitioning range
         && range.numPartitions() > 1
         && Orders.isFedByBuckets(stage)
         && Plans.existsInStage(stage, SaveRowsBeforeSampling::mayDropMostRows)
         && PlanSizes.bytes(stage).orElse(Double.MAX_VALUE) >= CountChooser.SMALL_BYTES;
+  }
+
+  /** Whether a write may run this stage a second time, for its sample. */
+  static boolean mayBeSampled(SparkPlan stage) {
+    return !Plans.existsInStage(stage, node -> !mayRunTwice(node));
   }
 
   /**
@@ -104,6 +110,8 @@ public final class SaveRowsBeforeSampling extends Rule<SparkPlan> {
             || plan instanceof SortExec
             || plan instanceof PartialSortExec
             || plan instanceof BaseJoinExec
+            || plan instanceof BaseAggregateExec
+            || plan instanceof ExpandExec
             || plan instanceof WindowExec;
     return isKnown
         && plan.expressions().forall(whole -> whole.deterministic() && !Trees.callsUdf(whole));

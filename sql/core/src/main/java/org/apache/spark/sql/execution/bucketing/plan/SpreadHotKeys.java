@@ -3,6 +3,8 @@ package org.apache.spark.sql.execution.bucketing.plan;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.spark.sql.catalyst.bucketing.Interop;
+import org.apache.spark.sql.catalyst.plans.logical.RepartitionByExpression;
+import org.apache.spark.sql.catalyst.plans.physical.HashPartitioning;
 import org.apache.spark.sql.catalyst.plans.physical.UnspecifiedDistribution$;
 import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.execution.SparkPlan;
@@ -37,7 +39,25 @@ public final class SpreadHotKeys extends Rule<SparkPlan> implements AQEShuffleRe
 
   @Override
   public SparkPlan apply(SparkPlan plan) {
-    return plan.exists(AlignedJoins::isAligned) ? whereUnused(plan) : plan;
+    return plan.exists(AlignedJoins::isAligned) && !mayStandForRepartition(plan)
+        ? whereUnused(plan)
+        : plan;
+  }
+
+  /**
+   * Spark drops a repartition to the very partitions that a join has, and user code may rely on
+   * them.
+   */
+  private static boolean mayStandForRepartition(SparkPlan plan) {
+    return plan.exists(
+            node ->
+                AlignedJoins.isAligned(node)
+                    && AlignedJoins.decision(node).orElseThrow().placements().get(0).partitioning()
+                        instanceof HashPartitioning)
+        && plan.exists(
+            node ->
+                node.logicalLink()
+                    .exists(link -> link.exists(RepartitionByExpression.class::isInstance)));
   }
 
   /** For a plan on whose partitioning nothing relies. */

@@ -49,7 +49,9 @@ record WritePlacement(
     OptionalInt sampled =
         rows.mayBeSliced() && RowOrdering.isOrderable(sliceKey.dataType())
             ? slices.slicesOfShuffledWrite(
-                PlanSizes.bytes(rows).orElse(UNKNOWN_BYTES), wanted.count())
+                PlanSizes.bytes(rows).orElse(UNKNOWN_BYTES),
+                wanted.count(),
+                SaveRowsBeforeSampling.mayBeSampled(rows.child()) ? 1 : 2)
             : OptionalInt.empty();
     int tasks = sampled.orElseGet(() -> WriteTasks.of(rows, wanted.count(), capacity));
     // Slices of the input would each leave a small piece of every dynamic partition's file.

@@ -9,7 +9,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.SparkContext;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.bucketing.BucketError;
 import org.apache.spark.sql.catalyst.catalog.CatalogStorageFormat;
@@ -20,6 +20,7 @@ import org.apache.spark.sql.execution.bucketing.catalog.PartitionNames;
 import org.apache.spark.sql.execution.bucketing.catalog.TableLayouts;
 import org.apache.spark.sql.execution.bucketing.listing.Directory;
 import org.apache.spark.sql.execution.bucketing.shim.CatalogShim;
+import org.apache.spark.sql.execution.bucketing.shim.Jobs;
 import org.apache.spark.sql.execution.datasources.FileStatusWithMetadata;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.execution.datasources.PartitionedFile;
@@ -81,16 +82,11 @@ public final class RewriteGuard {
     if (whole.isEmpty()) {
       return Optional.empty();
     }
-    JavaSparkContext context = new JavaSparkContext(relation.sparkSession().sparkContext());
+    SparkContext context = relation.sparkSession().sparkContext();
     int tasks =
         Math.max(
             Math.min(whole.size(), context.defaultParallelism()), whole.size() / FILES_PER_TASK);
-    return context
-        .parallelize(whole, tasks)
-        .mapPartitions(some -> firstLoss(inspector, some))
-        .collect()
-        .stream()
-        .findFirst();
+    return Jobs.run(context, whole, tasks, some -> firstLoss(inspector, some)).stream().findFirst();
   }
 
   private static Iterator<String> firstLoss(

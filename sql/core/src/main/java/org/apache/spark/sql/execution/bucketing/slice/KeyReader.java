@@ -7,11 +7,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
-import org.apache.commons.lang3.SerializationUtils;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.SparkContext;
 import org.apache.spark.TaskContext;
-import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.broadcast.Broadcast;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.bucketing.Interop;
@@ -27,6 +25,7 @@ import org.apache.spark.sql.execution.bucketing.pages.PagedFormat;
 import org.apache.spark.sql.execution.bucketing.pages.Pages;
 import org.apache.spark.sql.execution.bucketing.pages.RowSelection;
 import org.apache.spark.sql.execution.bucketing.pages.RowSelection.Span;
+import org.apache.spark.sql.execution.bucketing.shim.Jobs;
 import org.apache.spark.sql.execution.bucketing.slice.Marks.Mark;
 import org.apache.spark.sql.execution.datasources.FileFormat;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
@@ -35,7 +34,6 @@ import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 import org.apache.spark.util.SerializableConfiguration;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import scala.Function1;
@@ -89,14 +87,8 @@ record KeyReader(
    */
   <T, R extends Serializable> List<Optional<R>> onEach(
       SparkContext context, List<T> files, Job<T, R> job) {
-    List<byte[]> results =
-        new JavaSparkContext(context)
-            .parallelize(files, Math.min(files.size(), 2 * context.defaultParallelism()))
-            // Kryo, if the user has chosen it for results, cannot serialize a record.
-            .map(file -> SerializationUtils.serialize(attempt(job, file)))
-            .collect();
-    return results.stream()
-        .map(bytes -> Optional.ofNullable(SerializationUtils.<R>deserialize(bytes)))
+    return Jobs.map(context, files, file -> attempt(job, file)).stream()
+        .map(result -> result.stream().findFirst())
         .toList();
   }
 
@@ -131,13 +123,14 @@ record KeyReader(
         .toList();
   }
 
-  private <T, R> @Nullable R attempt(Job<T, R> job, T file) {
+  /** The result, or nothing. An {@code Optional} could not be serialized. */
+  private <T, R> List<R> attempt(Job<T, R> job, T file) {
     try {
-      return job.run(this, file);
+      return List.of(job.run(this, file));
     } catch (Exception e) {
       TaskContext.get().killTaskIfInterrupted();
       LOG.warn("Cannot find the keys in {}, so it will be read whole", file, e);
-      return null;
+      return List.of();
     }
   }
 }

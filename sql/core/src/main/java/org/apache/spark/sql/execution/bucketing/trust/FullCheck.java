@@ -13,9 +13,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.hadoop.fs.Path;
+import org.apache.spark.SparkContext;
 import org.apache.spark.TaskContext;
-import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.brigade.BucketLayout;
+import org.apache.spark.sql.execution.bucketing.shim.Jobs;
 import org.apache.spark.sql.execution.bucketing.trust.FileAudit.Columns;
 import org.apache.spark.sql.execution.bucketing.trust.FileAudit.Report;
 import org.apache.spark.sql.execution.bucketing.trust.FileAudit.Subject;
@@ -93,16 +94,16 @@ public final class FullCheck {
   private void runJob(HadoopFsRelation relation, FileAudit audit, Map<Key, BucketFile> byKey) {
     List<Key> keys = List.copyOf(byKey.keySet());
     List<BucketFile> files = List.copyOf(byKey.values());
-    JavaSparkContext context = new JavaSparkContext(relation.sparkSession().sparkContext());
+    SparkContext context = relation.sparkSession().sparkContext();
     long bySize = files.stream().mapToLong(BucketFile::length).sum() / BYTES_PER_TASK;
     long tasks =
         Math.max(context.defaultParallelism(), Math.max(bySize, files.size() / FILES_PER_TASK));
     List<Report> results =
-        context
-            .parallelize(
-                files.stream().map(Subject::of).toList(), (int) Math.min(tasks, files.size()))
-            .mapPartitions(subjects -> check(audit, subjects))
-            .collect();
+        Jobs.run(
+            context,
+            files.stream().map(Subject::of).toList(),
+            (int) Math.min(tasks, files.size()),
+            subjects -> check(audit, subjects));
     for (int i = 0; i < files.size(); i++) {
       reports.put(keys.get(i), results.get(i));
     }

@@ -19,8 +19,9 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
-import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.SparkContext;
 import org.apache.spark.brigade.BucketLayout;
+import org.apache.spark.sql.execution.bucketing.shim.Jobs;
 import org.apache.spark.sql.execution.bucketing.trust.FileAudit.Report;
 import org.apache.spark.sql.execution.bucketing.trust.FileAudit.Subject;
 import org.apache.spark.sql.execution.bucketing.trust.RowChecker.Finding;
@@ -131,15 +132,11 @@ public final class Sampler {
     FileAudit audit = FileAudit.of(relation, schema, layout, FileAudit.Columns.KEYS_AND_ORDER);
     List<List<Subject>> subjects =
         writes.stream().map(write -> write.files.stream().map(Subject::of).toList()).toList();
-    JavaSparkContext context = new JavaSparkContext(relation.sparkSession().sparkContext());
+    SparkContext context = relation.sparkSession().sparkContext();
     int tasks =
         Math.max(
             Math.min(writes.size(), context.defaultParallelism()), writes.size() / WRITES_PER_TASK);
-    List<Verdict> results =
-        context
-            .parallelize(subjects, tasks)
-            .mapPartitions(part -> read(audit, part, extent))
-            .collect();
+    List<Verdict> results = Jobs.run(context, subjects, tasks, part -> read(audit, part, extent));
     Map<Key, Verdict> verdicts = new HashMap<>();
     for (int i = 0; i < writes.size(); i++) {
       verdicts.put(writes.get(i).id, results.get(i));

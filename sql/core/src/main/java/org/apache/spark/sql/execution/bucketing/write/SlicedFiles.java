@@ -16,13 +16,13 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.SparkContext;
 import org.apache.spark.TaskContext;
-import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.brigade.BucketFileName;
 import org.apache.spark.brigade.BucketLayout;
 import org.apache.spark.broadcast.Broadcast;
 import org.apache.spark.sql.catalyst.bucketing.KeyTypes;
 import org.apache.spark.sql.classic.SparkSession;
 import org.apache.spark.sql.execution.bucketing.pages.PagedFormat;
+import org.apache.spark.sql.execution.bucketing.shim.Jobs;
 import org.apache.spark.sql.execution.datasources.V1WriteCommand;
 import org.apache.spark.sql.types.VariantType;
 import org.apache.spark.util.SerializableConfiguration;
@@ -93,10 +93,7 @@ final class SlicedFiles {
     Broadcast<SerializableConfiguration> conf =
         SerializableConfiguration.broadcast(context, writer.hadoopConf());
     List<String> names =
-        new JavaSparkContext(context)
-            .parallelize(sliced, Math.min(sliced.size(), 2 * context.defaultParallelism()))
-            .map(bucket -> concatenate(bucket, format, conf.value().value()))
-            .collect();
+        Jobs.map(context, sliced, bucket -> concatenate(bucket, format, conf.value().value()));
     for (int i = 0; i < sliced.size(); i++) {
       requireNonNull(whole.get(new Path(sliced.get(i).directory))).add(names.get(i));
     }
