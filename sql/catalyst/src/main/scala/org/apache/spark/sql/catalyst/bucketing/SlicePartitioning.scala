@@ -60,14 +60,13 @@ case class SampledSlicePartitioning(
 
   override def dataType: DataType = IntegerType
 
-    override def satisfies0(required: Distribution): Boolean =
+  override def satisfies0(required: Distribution): Boolean =
     required == UnspecifiedDistribution || required.requiredNumPartitions.exists { tasks =>
       required.createPartitioning(tasks) match {
         case wanted: SampledSlicePartitioning => semanticEquals(wanted)
         case _ => false
       }
     }
-
 
   override protected def withNewChildrenInternal(
       keys: IndexedSeq[Expression]): SampledSlicePartitioning = copy(expressions = keys)

@@ -23,7 +23,12 @@ import org.apache.spark.sql.execution.{FileSourceScanExec, FileSourceScanLike, S
 import org.apache.spark.sql.execution.aggregate.{BaseAggregateExec, HashAggregateExec}
 import org.apache.spark.sql.execution.datasources.{FileIndex, HadoopFsRelation, LogicalRelation}
 import org.apache.spark.sql.execution.exchange.{Exchange, ShuffleExchangeExec}
-import org.apache.spark.sql.execution.joins.{BaseJoinExec, ShuffledHashJoinExec, ShuffledJoin, SortMergeJoinExec}
+import org.apache.spark.sql.execution.joins.{
+  BaseJoinExec,
+  ShuffledHashJoinExec,
+  ShuffledJoin,
+  SortMergeJoinExec
+}
 import org.apache.spark.sql.types.{BooleanType, StructType}
 import org.apache.spark.util.collection.BitSet
 
@@ -100,7 +105,7 @@ object Plans {
   def sort(order: Seq[SortOrder], child: SparkPlan): SortExec =
     SortExec(order, global = false, child)
 
-    def withOrder(sort: SortExec, order: Seq[SortOrder]): SortExec = sort.copy(sortOrder = order)
+  def withOrder(sort: SortExec, order: Seq[SortOrder]): SortExec = sort.copy(sortOrder = order)
 
   /** The same join as a sort-merge join, on keys that say the same as its own. */
   def mergeJoin(join: BaseJoinExec, keys: JList[JList[Expression]]): SortMergeJoinExec = {

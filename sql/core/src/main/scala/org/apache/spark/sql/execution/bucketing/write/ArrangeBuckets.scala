@@ -67,7 +67,14 @@ case class ArrangeBucketsExec(
 object ArrangeBucketsStrategy extends SparkStrategy {
   override def apply(plan: LogicalPlan): Seq[SparkPlan] = plan match {
     case ArrangeBuckets(intent, buckets, spreadBy, order, mayBeSliced, child) =>
-      ArrangeBucketsExec(intent, buckets, spreadBy, order, mayBeSliced, None, planLater(child)) :: Nil
+      ArrangeBucketsExec(
+        intent,
+        buckets,
+        spreadBy,
+        order,
+        mayBeSliced,
+        None,
+        planLater(child)) :: Nil
     case _ => Nil
   }
 }
