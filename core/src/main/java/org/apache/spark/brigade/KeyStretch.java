@@ -1,5 +1,6 @@
 package org.apache.spark.brigade;
 
+
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;

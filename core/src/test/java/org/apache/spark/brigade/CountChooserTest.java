@@ -28,11 +28,11 @@ class CountChooserTest {
   }
 
   @Test
-  void splitsSixteenLargeBucketsOn64CoresOnlyIfTheyNeedSorting() {
+  void splitsSixteenLargeBucketsOn32CoresOnlyIfTheyNeedSorting() {
     StageInput.Files sorted = (StageInput.Files) even(16, 10 * GB);
     StageInput unsorted = new StageInput.Files(16, sorted.bucketBytes(), 16, false, 1);
-    assertThat(choose(64, unsorted, unsorted)).contains(64);
-    assertThat(choose(64, sorted, sorted)).contains(16);
+    assertThat(choose(32, unsorted, unsorted)).contains(32);
+    assertThat(choose(32, sorted, sorted)).contains(16);
   }
 
   @Test
