@@ -63,6 +63,7 @@ class YarnTest {
     String warehouse = "hdfs:///warehouse-slices";
     Installation spark =
         onYarn("yarn-slices", "client", warehouse)
+            .set("spark.executor.cores", 4)
             .set("spark.serializer", "org.apache.spark.serializer.KryoSerializer");
     Path file = spark.folder().resolve("report");
     spark

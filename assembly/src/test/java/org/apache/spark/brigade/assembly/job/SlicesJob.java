@@ -47,7 +47,6 @@ public final class SlicesJob extends SparkListener {
     for (String setting :
         List.of(
             "spark.sql.bucketing.alignment=slice",
-            "spark.sql.leafNodeDefaultParallelism=8",
             "spark.sql.autoBroadcastJoinThreshold=-1",
             "spark.sql.shuffle.partitions=4",
             "parquet.page.row.count.limit=500")) {
