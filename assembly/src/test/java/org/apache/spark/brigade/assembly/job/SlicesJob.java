@@ -6,7 +6,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicInteger;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.apache.spark.TaskContext;
 import org.apache.spark.scheduler.SparkListener;
 import org.apache.spark.scheduler.SparkListenerExecutorRemoved;
@@ -26,11 +27,12 @@ public final class SlicesJob extends SparkListener {
   private static final String TOTALS = "SELECT count(*), count(k), sum(hash(k, v)) FROM (%s)";
   private static final int FATAL_TASK = 5;
 
-  private final AtomicInteger lostExecutors = new AtomicInteger();
+  /** Spark may report one loss twice: for the connection, and for the container. */
+  private final Set<String> lostExecutors = ConcurrentHashMap.newKeySet();
 
   @Override
   public void onExecutorRemoved(SparkListenerExecutorRemoved event) {
-    lostExecutors.incrementAndGet();
+    lostExecutors.add(event.executorId());
   }
 
   public static void main(String[] arguments) throws Exception {
@@ -72,7 +74,7 @@ public final class SlicesJob extends SparkListener {
             .formatted(users, events, JOIN.formatted("e.v + u.v"));
     add(report, "expected", spark.sql(TOTALS.formatted(withoutTables)));
     spark.sparkContext().listenerBus().waitUntilEmpty();
-    report.addAll(List.of("step\tlost-executors", listener.lostExecutors.toString()));
+    report.addAll(List.of("step\tlost-executors", Integer.toString(listener.lostExecutors.size())));
     Files.write(Path.of(arguments[0]), report);
     spark.stop();
   }
