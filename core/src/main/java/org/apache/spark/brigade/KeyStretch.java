@@ -1,6 +1,5 @@
 package org.apache.spark.brigade;
 
-
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
