@@ -13,11 +13,11 @@ import org.apache.spark.sql.execution.ProjectExec;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.bucketing.operator.BatchFilterExec;
 import org.apache.spark.sql.execution.bucketing.operator.BucketUnionExec;
-import org.apache.spark.sql.execution.bucketing.operator.PartialSortExec;
 import org.apache.spark.sql.execution.bucketing.operator.RepeatPartitionsExec;
 import org.apache.spark.sql.execution.bucketing.scan.BucketedScanExec;
 import org.apache.spark.sql.execution.bucketing.shim.Plans;
 import org.apache.spark.sql.execution.bucketing.shim.Trees;
+import org.apache.spark.sql.execution.bucketing.sort.PartialSortExec;
 import scala.collection.immutable.Seq;
 
 /** Finds the inputs that can stay in column batches up to the operator that uses them. */

@@ -3,10 +3,10 @@ package org.apache.spark.sql.execution.bucketing.fusion;
 import java.util.Optional;
 import org.apache.spark.sql.execution.SortExec;
 import org.apache.spark.sql.execution.SparkPlan;
-import org.apache.spark.sql.execution.bucketing.operator.FusedSortAggregateExec;
-import org.apache.spark.sql.execution.bucketing.operator.PartialSortExec;
+import org.apache.spark.sql.execution.bucketing.aggregate.FusedSortAggregateExec;
 import org.apache.spark.sql.execution.bucketing.plan.Orders;
 import org.apache.spark.sql.execution.bucketing.shim.Plans;
+import org.apache.spark.sql.execution.bucketing.sort.PartialSortExec;
 
 /**
  * Removes or shortens the sort above an aggregate that, now that it is fused, keeps its input's

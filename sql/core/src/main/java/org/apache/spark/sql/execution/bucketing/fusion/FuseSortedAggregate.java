@@ -5,7 +5,7 @@ import java.util.function.Predicate;
 import org.apache.spark.sql.catalyst.expressions.aggregate.Complete$;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.aggregate.HashAggregateExec;
-import org.apache.spark.sql.execution.bucketing.operator.FusedSortAggregateExec;
+import org.apache.spark.sql.execution.bucketing.aggregate.FusedSortAggregateExec;
 import org.apache.spark.sql.execution.bucketing.plan.SortedAggregates;
 import org.apache.spark.sql.execution.bucketing.shim.Plans;
 

@@ -1,2 +1,2 @@
-/** The operators that work on sorted buckets, and the code that they generate. */
+/** Unions and filters that keep buckets and column batches. */
 package org.apache.spark.sql.execution.bucketing.operator;

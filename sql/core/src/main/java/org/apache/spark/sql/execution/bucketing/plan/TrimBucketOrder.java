@@ -12,12 +12,12 @@ import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.aggregate.BaseAggregateExec;
 import org.apache.spark.sql.execution.bucketing.listing.DirectoryIndex;
 import org.apache.spark.sql.execution.bucketing.operator.BucketUnionExec;
-import org.apache.spark.sql.execution.bucketing.operator.PartialSortExec;
 import org.apache.spark.sql.execution.bucketing.scan.BucketNotes;
 import org.apache.spark.sql.execution.bucketing.scan.BucketedScanExec;
 import org.apache.spark.sql.execution.bucketing.scan.NativeBuckets;
 import org.apache.spark.sql.execution.bucketing.scan.ScanDecision;
 import org.apache.spark.sql.execution.bucketing.shim.Plans;
+import org.apache.spark.sql.execution.bucketing.sort.PartialSortExec;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import scala.Option;
 

@@ -1,4 +1,4 @@
-package org.apache.spark.sql.execution.bucketing.operator
+package org.apache.spark.sql.execution.bucketing.aggregate
 
 import org.apache.spark.rdd.RDD
 import org.apache.spark.sql.catalyst.InternalRow

@@ -1,4 +1,4 @@
-package org.apache.spark.sql.execution.bucketing.operator;
+package org.apache.spark.sql.execution.bucketing.sort;
 
 import com.google.common.collect.AbstractIterator;
 import java.util.Iterator;

@@ -1,4 +1,4 @@
-package org.apache.spark.sql.execution.bucketing.operator
+package org.apache.spark.sql.execution.bucketing.join
 
 import java.util.{List => JList}
 
@@ -53,13 +53,13 @@ case class FusedSortMergeJoinExec(
   private def values(keys: Seq[Expression]): JList[Expression] =
     Interop.list(keys.map(NullSafeKeys.valueOf))
 
-  private[operator] def bufferedColumnsInUse: AttributeSet = parent match {
+  private[bucketing] def bufferedColumnsInUse: AttributeSet = parent match {
     case project: ProjectExec => project.references
     case _ => buffered.outputSet
   }
 
   /** Has the code that is generated next run this while the last match's values are still valid. */
-  private[operator] def runBeforeMatchChanges(code: String): Unit = beforeMatchChanges = code
+  private[bucketing] def runBeforeMatchChanges(code: String): Unit = beforeMatchChanges = code
 
   override lazy val metrics: Map[String, SQLMetric] = stock.metrics
 

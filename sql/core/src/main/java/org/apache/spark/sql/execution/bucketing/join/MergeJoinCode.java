@@ -1,4 +1,4 @@
-package org.apache.spark.sql.execution.bucketing.operator;
+package org.apache.spark.sql.execution.bucketing.join;
 
 import java.util.List;
 import org.apache.spark.sql.catalyst.bucketing.Interop;
@@ -14,6 +14,7 @@ import org.apache.spark.sql.catalyst.plans.LeftAnti$;
 import org.apache.spark.sql.catalyst.plans.LeftOuter$;
 import org.apache.spark.sql.catalyst.plans.LeftSemi$;
 import org.apache.spark.sql.catalyst.plans.RightOuter$;
+import org.apache.spark.sql.execution.bucketing.codegen.Generated;
 import org.apache.spark.sql.execution.bucketing.shim.Plans;
 import org.apache.spark.sql.types.DataTypes;
 import scala.Option;

@@ -1,4 +1,4 @@
-package org.apache.spark.sql.execution.bucketing.operator;
+package org.apache.spark.sql.execution.bucketing.join;
 
 /**
  * What reading a side of a join can do besides giving rows, which decides how far it is read. The

@@ -1,4 +1,4 @@
-package org.apache.spark.sql.execution.bucketing.operator;
+package org.apache.spark.sql.execution.bucketing.codegen;
 
 import static java.util.stream.Collectors.joining;
 
@@ -20,13 +20,13 @@ import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.vectorized.ColumnVector;
 
 /** Fields of a generated class that hold the vectors of a plan's current batch. */
-final class VectorFields {
+public final class VectorFields {
   private final CodegenContext ctx;
   private final List<Attribute> columns;
   private final List<String> classes;
   private final List<String> fields;
 
-  VectorFields(CodegenContext ctx, SparkPlan plan) {
+  public VectorFields(CodegenContext ctx, SparkPlan plan) {
     this.ctx = ctx;
     this.columns = Plans.output(plan);
     this.classes =
@@ -37,7 +37,7 @@ final class VectorFields {
   }
 
   /** Points the fields at the batch in this variable. */
-  String load(String batch) {
+  public String load(String batch) {
     return IntStream.range(0, fields.size())
         .mapToObj(
             i ->
@@ -51,7 +51,7 @@ final class VectorFields {
   }
 
   /** New variables for the columns of one row, each of which is read where it is first used. */
-  List<ExprCode> row(String index) {
+  public List<ExprCode> row(String index) {
     return IntStream.range(0, fields.size())
         .mapToObj(i -> read(fields.get(i), columns.get(i), index))
         .toList();

@@ -1,34 +1,34 @@
-package org.apache.spark.sql.execution.bucketing.operator;
+package org.apache.spark.sql.execution.bucketing.spill;
 
 import java.util.Arrays;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.unsafe.Platform;
 
 /** Copies of some rows in one reusable array. */
-final class RowArena {
+public final class RowArena {
   private final UnsafeRow view;
   private byte[] bytes = new byte[1024];
   private int[] ends = new int[17];
   private int size;
 
-  RowArena(int fields) {
+  public RowArena(int fields) {
     view = new UnsafeRow(fields);
   }
 
-  void clear() {
+  public void clear() {
     size = 0;
   }
 
-  int size() {
+  public int size() {
     return size;
   }
 
   /** The memory in use, which rows without columns take too. */
-  long bytes() {
+  public long bytes() {
     return ends[size] + (long) size * Integer.BYTES;
   }
 
-  void add(UnsafeRow row) {
+  public void add(UnsafeRow row) {
     int start = ends[size];
     int end = Math.addExact(start, row.getSizeInBytes());
     if (end > bytes.length) {
@@ -42,11 +42,11 @@ final class RowArena {
   }
 
   /** The row at an index, until the next call. */
-  UnsafeRow get(int index) {
+  public UnsafeRow get(int index) {
     return point(view, index);
   }
 
-  UnsafeRow point(UnsafeRow row, int index) {
+  public UnsafeRow point(UnsafeRow row, int index) {
     row.pointTo(bytes, Platform.BYTE_ARRAY_OFFSET + ends[index], ends[index + 1] - ends[index]);
     return row;
   }

@@ -1,4 +1,4 @@
-package org.apache.spark.sql.execution.bucketing.operator;
+package org.apache.spark.sql.execution.bucketing.join;
 
 import java.io.Serializable;
 import org.apache.spark.sql.catalyst.optimizer.BuildLeft$;

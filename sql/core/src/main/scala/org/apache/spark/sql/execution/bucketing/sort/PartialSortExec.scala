@@ -1,4 +1,4 @@
-package org.apache.spark.sql.execution.bucketing.operator
+package org.apache.spark.sql.execution.bucketing.sort
 
 import scala.jdk.CollectionConverters._
 
@@ -7,6 +7,7 @@ import org.apache.spark.sql.catalyst.InternalRow
 import org.apache.spark.sql.catalyst.expressions.{Attribute, SortOrder}
 import org.apache.spark.sql.catalyst.plans.physical.Partitioning
 import org.apache.spark.sql.execution.{SparkPlan, UnaryExecNode}
+import org.apache.spark.sql.execution.bucketing.operator.BatchCapable
 import org.apache.spark.sql.execution.metric.{SQLMetric, SQLMetrics}
 import org.apache.spark.sql.vectorized.ColumnarBatch
 

@@ -1,4 +1,4 @@
-package org.apache.spark.sql.execution.bucketing.operator;
+package org.apache.spark.sql.execution.bucketing.join;
 
 import java.util.List;
 import org.apache.spark.sql.catalyst.bucketing.Template;
@@ -6,6 +6,8 @@ import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.codegen.CodegenContext;
 import org.apache.spark.sql.catalyst.expressions.codegen.ExprCode;
 import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.bucketing.codegen.Generated;
+import org.apache.spark.sql.execution.bucketing.codegen.VectorFields;
 import org.apache.spark.sql.execution.bucketing.shim.Plans;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 

@@ -1,4 +1,4 @@
-package org.apache.spark.sql.execution.bucketing.operator;
+package org.apache.spark.sql.execution.bucketing.join;
 
 import java.util.Arrays;
 import org.apache.spark.sql.catalyst.InternalRow;

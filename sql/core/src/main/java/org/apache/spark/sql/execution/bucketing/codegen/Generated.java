@@ -1,4 +1,4 @@
-package org.apache.spark.sql.execution.bucketing.operator;
+package org.apache.spark.sql.execution.bucketing.codegen;
 
 import static java.util.stream.Collectors.joining;
 
@@ -19,11 +19,11 @@ import org.apache.spark.sql.execution.bucketing.shim.Plans;
 import org.apache.spark.sql.types.DataType;
 
 /** Helpers for the operators that generate code. */
-final class Generated {
+public final class Generated {
   private Generated() {}
 
   /** Generates expressions over columns that stand in these variables. */
-  static List<ExprCode> over(
+  public static List<ExprCode> over(
       CodegenContext ctx,
       List<? extends Expression> expressions,
       List<Attribute> columns,
@@ -33,7 +33,7 @@ final class Generated {
   }
 
   /** Generates expressions over the columns of the row in this variable. */
-  static List<ExprCode> overRow(
+  public static List<ExprCode> overRow(
       CodegenContext ctx,
       List<? extends Expression> expressions,
       List<Attribute> columns,
@@ -44,13 +44,13 @@ final class Generated {
   }
 
   /** Has the bound expressions that are generated next take their input from these variables. */
-  static void readFrom(CodegenContext ctx, List<ExprCode> variables) {
+  public static void readFrom(CodegenContext ctx, List<ExprCode> variables) {
     ctx.INPUT_ROW_$eq(null);
     ctx.currentVars_$eq(Interop.seq(variables));
   }
 
   /** Counts an output row, and hands its variables to the operator above. */
-  static String emit(CodegenSupport operator, CodegenContext ctx, List<ExprCode> output) {
+  public static String emit(CodegenSupport operator, CodegenContext ctx, List<ExprCode> output) {
     String prefix = ctx.freshNamePrefix();
     String code =
         operator.metricTerm(ctx, "numOutputRows")
@@ -61,12 +61,12 @@ final class Generated {
   }
 
   /** The code of these variables, which then count as evaluated. */
-  static String evaluate(CodegenSupport operator, List<ExprCode> variables) {
+  public static String evaluate(CodegenSupport operator, List<ExprCode> variables) {
     return operator.evaluateVariables(Interop.seq(variables));
   }
 
   /** Fields of the generated class, one for each type. */
-  static List<ExprCode> fields(CodegenContext ctx, List<DataType> types, String name) {
+  public static List<ExprCode> fields(CodegenContext ctx, List<DataType> types, String name) {
     return types.stream()
         .map(
             type ->
@@ -77,17 +77,17 @@ final class Generated {
   }
 
   /** A field that starts as zero, false or null. */
-  static String field(CodegenContext ctx, String type, String name) {
+  public static String field(CodegenContext ctx, String type, String name) {
     return ctx.addMutableState(type, name, field -> "", true, true);
   }
 
   /** A field with the value that the expression has when the task starts. */
-  static String field(CodegenContext ctx, String type, String name, String initial) {
+  public static String field(CodegenContext ctx, String type, String name, String initial) {
     return ctx.addMutableState(type, name, field -> field + " = " + initial + ";", true, true);
   }
 
   /** Adds a function without parameters, and returns the call of it. */
-  static String function(CodegenContext ctx, String returnType, String name, String body) {
+  public static String function(CodegenContext ctx, String returnType, String name, String body) {
     String fresh = ctx.freshName(name);
     String code =
         Template.of(
@@ -104,17 +104,17 @@ final class Generated {
   }
 
   /** Adds a function without parameters or result, and returns the statement that calls it. */
-  static String procedure(CodegenContext ctx, String name, String body) {
+  public static String procedure(CodegenContext ctx, String name, String body) {
     return function(ctx, "void", name, body) + ";\n";
   }
 
-  static String assign(List<ExprCode> fields, List<ExprCode> values) {
+  public static String assign(List<ExprCode> fields, List<ExprCode> values) {
     return eachPair(fields, values, i -> Template.of("${aIsNull} = ${bIsNull};\n${a} = ${b};\n"))
         .collect(joining());
   }
 
   /** Stores values in fields, with copies of those that point into a reader's memory. */
-  static String save(List<ExprCode> fields, List<ExprCode> values, List<DataType> types) {
+  public static String save(List<ExprCode> fields, List<ExprCode> values, List<DataType> types) {
     return eachPair(
             fields,
             values,
@@ -131,7 +131,8 @@ final class Generated {
   }
 
   /** A condition that holds if all the values are equal, where NULL equals NULL. */
-  static String same(CodegenContext ctx, List<ExprCode> a, List<ExprCode> b, List<DataType> types) {
+  public static String same(
+      CodegenContext ctx, List<ExprCode> a, List<ExprCode> b, List<DataType> types) {
     return eachPair(
             a,
             b,
@@ -141,15 +142,15 @@ final class Generated {
         .collect(joining(" && "));
   }
 
-  static String name(ExprCode variable) {
+  public static String name(ExprCode variable) {
     return variable.value().toString();
   }
 
-  static List<DataType> types(List<? extends Expression> expressions) {
+  public static List<DataType> types(List<? extends Expression> expressions) {
     return expressions.stream().map(Expression::dataType).toList();
   }
 
-  static <T> List<T> concat(List<? extends T> first, List<? extends T> second) {
+  public static <T> List<T> concat(List<? extends T> first, List<? extends T> second) {
     return Stream.<T>concat(first.stream(), second.stream()).toList();
   }
 
