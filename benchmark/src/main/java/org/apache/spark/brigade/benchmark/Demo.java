@@ -58,7 +58,8 @@ public final class Demo {
   }
 
   private static void load(Engine spark, String table, Path warehouse) throws IOException {
-    TableSpec spec = TpchTables.layOut(table, TpchTables.generate(spark, table, SCALE), BUCKETS);
+    String rows = TpcTables.TPCH.generate(spark, table, SCALE);
+    TableSpec spec = TpcTables.TPCH.layOut(table, rows, BUCKETS);
     String statement = Storage.HIVE.createTable(spec, "PARQUET");
     heading("Writing " + table + ", one sorted file a bucket");
     System.out.println(statement);

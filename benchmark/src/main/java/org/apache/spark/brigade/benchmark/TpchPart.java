@@ -17,9 +17,9 @@ final class TpchPart {
   static void runBucketed(Testbed testbed, Report report) throws IOException {
     generateOnce(testbed);
     List<TableSpec> tables = new ArrayList<>();
-    for (String name : TpchTables.NAMES) {
+    for (String name : TpcTables.TPCH.names()) {
       String rows = "SELECT * FROM " + UNBUCKETED_DATABASE + "." + name;
-      tables.add(TpchTables.layOut(name, rows, TableSpec.DEFAULT_BUCKETS));
+      tables.add(TpcTables.TPCH.layOut(name, rows, TableSpec.DEFAULT_BUCKETS));
     }
     testbed.load(BUCKETED, tables, Contestant.BRIGADE, Contestant.EXPERT);
     try (Lineup lineup = testbed.start(testbed.options().heap(), Contestant.values())) {
@@ -46,8 +46,8 @@ final class TpchPart {
     try (Lineup lineup = testbed.start(testbed.options().heap(), Contestant.BRIGADE)) {
       Engine spark = lineup.engine(Contestant.BRIGADE);
       List<TableSpec> tables = new ArrayList<>();
-      for (String name : TpchTables.NAMES) {
-        String rows = TpchTables.generate(spark, name, testbed.options().scale());
+      for (String name : TpcTables.TPCH.names()) {
+        String rows = TpcTables.TPCH.generate(spark, name, testbed.options().scale());
         tables.add(TableSpec.unbucketed(name, rows));
       }
       lineup.write(UNBUCKETED, tables);

@@ -84,16 +84,20 @@ public final class Downloads {
     Files.delete(plugin);
   }
 
-  /** Has Maven copy an archive into the folder, so that its mirrors and its cache are used. */
   private Path fetchLaterTrino(String artifact, String type, Path folder) throws IOException {
+    fetch("io.trino:%s:%s:%s".formatted(artifact, LATER_TRINO_VERSION, type), folder);
+    return folder.resolve("%s-%s.%s".formatted(artifact, LATER_TRINO_VERSION, type));
+  }
+
+  /** Has Maven copy an artifact into the folder, so that its mirrors and its cache are used. */
+  private void fetch(String coordinates, Path folder) throws IOException {
     run(
         script("mvn"),
         "--quiet",
         "--non-recursive",
         "dependency:copy",
-        "-Dartifact=io.trino:%s:%s:%s".formatted(artifact, LATER_TRINO_VERSION, type),
+        "-Dartifact=" + coordinates,
         "-DoutputDirectory=" + folder);
-    return folder.resolve("%s-%s.%s".formatted(artifact, LATER_TRINO_VERSION, type));
   }
 
   private Path install(String name, Installer installer) throws IOException {
