@@ -25,11 +25,17 @@ public final class Benchmark {
     Path root = Path.of(System.getProperty("brigade.root"));
     Path reportFolder = Folders.empty(root.resolve("benchmark/target/report"));
     Report report = new Report(reportFolder, options);
+    List<String> unmatched;
     try (Testbed testbed = new Testbed(root, options)) {
       for (Part part : options.parts()) {
         part.run(testbed, report);
       }
+      unmatched = testbed.selection().unmatched();
     }
     System.err.println("The report and its charts are in " + reportFolder);
+    if (!unmatched.isEmpty()) {
+      System.err.println("--only matched no workload with " + String.join(", ", unmatched));
+      System.exit(2);
+    }
   }
 }

@@ -73,7 +73,7 @@ final class ClusterPart {
         Workload.query("3 against 4 buckets", Orders.join("coprime_orders", "wide_items")),
         Workload.query("hot key", Orders.join("orders", "skewed_items")),
         Workload.query(
-            "NULL keys, outer join",
+            "outer join on NULL keys",
             Orders.join("orders", "orphaned_items").replace(" JOIN ", " RIGHT JOIN ")),
         Workload.query("aggregate of 4 buckets", Orders.AGGREGATE.replace("items", "wide_items")),
         Workload.write("write_4_buckets", data.items(), FEW_BUCKETS, options.format()));

@@ -13,9 +13,11 @@ import org.apache.spark.brigade.engine.Result;
 final class Lineup implements AutoCloseable {
   private final Map<Contestant, Engine> engines = new EnumMap<>(Contestant.class);
   private final Options options;
+  private final Selection selection;
 
-  Lineup(Options options) {
+  Lineup(Options options, Selection selection) {
     this.options = options;
+    this.selection = selection;
   }
 
   void add(Contestant contestant, Engine engine) {
@@ -65,8 +67,9 @@ final class Lineup implements AutoCloseable {
     trino.run("SHOW TABLES").column("Table").forEach(table -> trino.run("ANALYZE " + table));
   }
 
+  /** Races those of the workloads that are selected. */
   List<Heat> race(List<Workload> workloads) {
-    return workloads.stream().map(this::race).toList();
+    return selection.filter(workloads).stream().map(this::race).toList();
   }
 
   /** Runs a workload on every contestant, and throws unless all runs give one answer. */

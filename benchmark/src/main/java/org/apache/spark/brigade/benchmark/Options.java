@@ -13,6 +13,7 @@ import java.util.Set;
 /** The command line of {@code dev/benchmark}. */
 record Options(
     Set<Part> parts,
+    List<String> only,
     double scale,
     int repetitions,
     int partitions,
@@ -23,6 +24,7 @@ record Options(
       """
       usage: dev/benchmark [OPTION VALUE]... [PART]...
       Parts (all by default): joins tpch unbucketed hazards growth planning cluster weights
+        --only q3,q14a     only these workloads of the named parts, as the report calls them
         --scale 1          TPC-H scale factor; the other tables grow with it
         --repetitions 2    runs of each statement, of which the fastest counts
         --partitions 1000  partitions of the tables in the planning part
@@ -33,6 +35,7 @@ record Options(
 
   private static final Map<String, String> DEFAULTS =
       Map.of(
+          "--only", "",
           "--scale", "1",
           "--repetitions", "2",
           "--partitions", "1000",
@@ -63,8 +66,15 @@ record Options(
         parts.add(Part.named(word));
       }
     }
+    List<String> only =
+        Arrays.stream(value(values, "--only").split(","))
+            .map(String::strip)
+            .filter(name -> !name.isEmpty())
+            .toList();
+    require(only.isEmpty() || !parts.isEmpty(), "--only needs the name of a part");
     return new Options(
         parts.isEmpty() ? EnumSet.allOf(Part.class) : parts,
+        only,
         Double.parseDouble(value(values, "--scale")),
         Integer.parseInt(value(values, "--repetitions")),
         Integer.parseInt(value(values, "--partitions")),

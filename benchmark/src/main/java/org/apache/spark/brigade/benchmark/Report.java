@@ -31,7 +31,11 @@ final class Report {
     append("\n### " + title + "\n\n" + table.render());
   }
 
+  /** Prints nothing if {@code --only} has left no heats. */
   void comparison(String chartName, String title, List<Heat> heats) throws IOException {
+    if (heats.isEmpty()) {
+      return;
+    }
     Comparison comparison = new Comparison(heats);
     Files.writeString(folder.resolve(chartName + ".svg"), BarChart.draw(title, comparison));
     table(title, comparison.times());

@@ -23,6 +23,7 @@ final class Testbed implements AutoCloseable {
           "spark.sql.shuffle.partitions", Integer.toString(TableSpec.DEFAULT_BUCKETS));
 
   private final Options options;
+  private final Selection selection;
   private final Path brigadeHome;
   private final Downloads downloads;
   private final Path folder;
@@ -30,6 +31,7 @@ final class Testbed implements AutoCloseable {
 
   Testbed(Path root, Options options) throws IOException {
     this.options = options;
+    selection = new Selection(options.only());
     brigadeHome = root.resolve("dist");
     downloads = new Downloads(root);
     folder = Folders.empty(root.resolve("benchmark/target/engines"));
@@ -40,13 +42,17 @@ final class Testbed implements AutoCloseable {
     return options;
   }
 
+  Selection selection() {
+    return selection;
+  }
+
   Path folderOf(String database) {
     return metastore.warehouse().resolve(database + ".db");
   }
 
   /** Starts fresh engines, so that no part inherits another's heap or caches. */
   Lineup start(String heap, Contestant... contestants) throws IOException {
-    Lineup lineup = new Lineup(options);
+    Lineup lineup = new Lineup(options, selection);
     for (Contestant contestant : List.of(contestants)) {
       lineup.add(contestant, startEngine(contestant, Jvm.fullSpeed(heap)));
     }

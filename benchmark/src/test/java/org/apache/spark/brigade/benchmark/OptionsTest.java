@@ -15,9 +15,19 @@ class OptionsTest {
         .containsExactly(Part.TPCH, Part.GROWTH);
   }
 
+  @Test
+  void selectsWorkloadsByTheirWholeNameInAnyCase() {
+    Selection selection = new Selection(Options.parse("--only", "q1, q0", "tpch").only());
+    assertThat(selection.includes("Q1")).isTrue();
+    assertThat(selection.includes("Q10")).isFalse();
+    assertThat(selection.unmatched()).containsExactly("q0");
+    assertThat(new Selection(Options.parse("tpch").only()).includes("Q10")).isTrue();
+  }
+
   @ParameterizedTest
   @CsvSource({
-    "tpcds, Unknown part or option: tpcds",
+    "tpcc, Unknown part or option: tpcc",
+    "--only q3, --only needs the name of a part",
     "--scale, --scale needs a value",
     "--repetitions 0, --repetitions must be at least 1",
     "--format csv, --format must be parquet or orc"
