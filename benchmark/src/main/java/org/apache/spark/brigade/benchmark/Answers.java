@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Compares the rows of two engines, which may order them, and add up doubles, differently. */
 final class Answers {
@@ -13,7 +14,6 @@ final class Answers {
 
   private Answers() {}
 
-  /** Rows that differ only in their fractions must come in the same order on both sides. */
   static boolean agree(List<List<String>> left, List<List<String>> right) {
     List<List<String>> first = sorted(left);
     List<List<String>> second = sorted(right);
@@ -22,11 +22,15 @@ final class Answers {
   }
 
   private static List<List<String>> sorted(List<List<String>> rows) {
-    return rows.stream().sorted(Comparator.comparing(Answers::exactValues)).toList();
+    return rows.stream().sorted(Comparator.comparing(Answers::sortKey)).toList();
   }
 
-  private static String exactValues(List<String> row) {
-    return row.stream().filter(value -> !isFraction(value)).collect(Collectors.joining("\t"));
+  /** Fractions come last and as floats, so that rounding errors do not decide the order. */
+  private static String sortKey(List<String> row) {
+    return Stream.concat(
+            row.stream().filter(value -> !isFraction(value)),
+            row.stream().filter(Answers::isFraction).map(value -> Float.valueOf(value).toString()))
+        .collect(Collectors.joining("\t"));
   }
 
   private static boolean rowsAgree(List<String> left, List<String> right) {
