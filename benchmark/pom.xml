@@ -12,7 +12,7 @@
   <description>The demo, the benchmark, and the launchers of the engines that they run</description>
 
   <dependencies>
-    <!-- The generator runs inside Spark, which brings Guava. -->
+    <!-- The generators run inside Spark, which brings Guava. -->
     <dependency>
       <groupId>io.trino.tpch</groupId>
       <artifactId>tpch</artifactId>
@@ -21,6 +21,17 @@
         <exclusion>
           <groupId>com.google.guava</groupId>
           <artifactId>guava</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>io.trino.tpcds</groupId>
+      <artifactId>tpcds</artifactId>
+      <version>1.4</version>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
         </exclusion>
       </exclusions>
     </dependency>

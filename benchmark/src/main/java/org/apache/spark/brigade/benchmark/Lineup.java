@@ -74,10 +74,15 @@ final class Lineup implements AutoCloseable {
 
   /** Runs a workload on every contestant, and throws unless all runs give one answer. */
   Heat race(Workload workload) {
-    System.err.println("Running " + workload.name());
-    Heat heat = repeat(workload, options.repetitions());
+    Heat heat = time(workload);
     heat.checkAnswers();
     return heat;
+  }
+
+  /** Runs a workload on every contestant, and leaves the answers for the caller to check. */
+  Heat time(Workload workload) {
+    System.err.println("Running " + workload.name());
+    return repeat(workload, options.repetitions());
   }
 
   /** Each round begins with another contestant, as one inherits the background work of the last. */

@@ -23,12 +23,12 @@ record Options(
   static final String USAGE =
       """
       usage: dev/benchmark [OPTION VALUE]... [PART]...
-      Parts (all by default): joins tpch unbucketed hazards growth planning cluster weights
+      Parts (all by default): joins tpch unbucketed tpcds hazards growth planning cluster weights
         --only q3,q14a     only these workloads of the named parts, as the report calls them
-        --scale 1          TPC-H scale factor; the other tables grow with it
+        --scale 1          TPC-H and TPC-DS scale factor; the other tables grow with it
         --repetitions 2    runs of each statement, of which the fastest counts
         --partitions 1000  partitions of the tables in the planning part
-        --key bigint       or string: the type of the join key outside TPC-H
+        --key bigint       or string: the type of the join key outside TPC-H and TPC-DS
         --format parquet   or orc
         --heap 4g          heap of each engine; growth and planning always get 1g
       """;

@@ -7,6 +7,7 @@ enum Part {
   JOINS,
   TPCH,
   UNBUCKETED,
+  TPCDS,
   HAZARDS,
   GROWTH,
   PLANNING,
@@ -27,6 +28,7 @@ enum Part {
       case JOINS -> JoinsPart.run(testbed, report);
       case TPCH -> TpchPart.runBucketed(testbed, report);
       case UNBUCKETED -> TpchPart.runUnbucketed(testbed, report);
+      case TPCDS -> TpcdsPart.run(testbed, report);
       case HAZARDS -> HazardsPart.run(testbed, report);
       case GROWTH -> GrowthPart.run(testbed, report);
       case PLANNING -> PlanningPart.run(testbed, report);

@@ -46,6 +46,10 @@ final class Testbed implements AutoCloseable {
     return selection;
   }
 
+  Downloads downloads() {
+    return downloads;
+  }
+
   Path folderOf(String database) {
     return metastore.warehouse().resolve(database + ".db");
   }

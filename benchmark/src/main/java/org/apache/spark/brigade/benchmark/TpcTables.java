@@ -22,6 +22,36 @@ record TpcTables(String suite, Map<String, String> bucketKeys, List<String> unbu
               "customer", "c_custkey"),
           List.of("supplier", "nation", "region"));
 
+  static final TpcTables TPCDS =
+      new TpcTables(
+          "tpcds",
+          Map.of(
+              "store_sales", "ss_item_sk",
+              "store_returns", "sr_item_sk",
+              "catalog_sales", "cs_item_sk",
+              "catalog_returns", "cr_item_sk",
+              "web_sales", "ws_item_sk",
+              "web_returns", "wr_item_sk",
+              "inventory", "inv_item_sk",
+              "item", "i_item_sk",
+              "customer", "c_customer_sk"),
+          List.of(
+              "call_center",
+              "catalog_page",
+              "customer_address",
+              "customer_demographics",
+              "date_dim",
+              "household_demographics",
+              "income_band",
+              "promotion",
+              "reason",
+              "ship_mode",
+              "store",
+              "time_dim",
+              "warehouse",
+              "web_page",
+              "web_site"));
+
   List<String> names() {
     return Stream.concat(bucketKeys.keySet().stream(), unbucketed.stream()).sorted().toList();
   }

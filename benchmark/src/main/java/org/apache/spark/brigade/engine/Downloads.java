@@ -68,6 +68,18 @@ public final class Downloads {
             "local.location=/"));
   }
 
+  /** The tests of a release of Spark SQL, with the TPC-DS queries. */
+  public Path sparkSqlTests(String version) throws IOException {
+    return jar(
+        "spark-sql-tests-" + version, "org.apache.spark:spark-sql_2.13:" + version + ":jar:tests");
+  }
+
+  private Path jar(String name, String coordinates) throws IOException {
+    try (Stream<Path> jars = Files.list(install(name, home -> fetch(coordinates, home)))) {
+      return jars.findFirst().orElseThrow();
+    }
+  }
+
   private void unpackLaterTrino(Path home) throws IOException {
     Path server = fetchLaterTrino("trino-server-core", "tar.gz", home);
     run("tar", "-xzf", server.toString(), "-C", home.toString(), "--strip-components=1");

@@ -1,5 +1,6 @@
 package org.apache.spark.brigade.engine;
 
+import io.trino.tpcds.Table;
 import io.trino.tpch.TpchTable;
 import java.io.File;
 import java.io.IOException;
@@ -11,6 +12,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Starts a local Spark with Hive support through a distribution's own {@code spark-submit}. */
 public final class Spark {
@@ -44,14 +47,19 @@ public final class Spark {
     return new PipedEngine(builder, folder);
   }
 
+  /** The worker and the generators. */
+  private static String classPath() {
+    return Stream.of(Spark.class, TpchTable.class, Table.class)
+        .map(type -> Jvm.locationOf(type).toString())
+        .collect(Collectors.joining(File.pathSeparator));
+  }
+
   private static Map<String, String> defaults(Path folder, Jvm jvm) {
     Map<String, String> settings = new TreeMap<>();
     settings.put("spark.master", "local[*]");
     settings.put("spark.driver.memory", jvm.heap());
     settings.put("spark.driver.extraJavaOptions", String.join(" ", jvm.options()));
-    settings.put(
-        "spark.driver.extraClassPath",
-        Jvm.locationOf(Spark.class) + File.pathSeparator + Jvm.locationOf(TpchTable.class));
+    settings.put("spark.driver.extraClassPath", classPath());
     settings.put("spark.local.dir", folder.resolve("local").toString());
     settings.put("spark.ui.enabled", "false");
     settings.put("spark.hadoop.fs.file.impl", "org.apache.spark.brigade.worker.CountingFileSystem");

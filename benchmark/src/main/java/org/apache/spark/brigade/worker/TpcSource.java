@@ -15,6 +15,7 @@ public final class TpcSource implements RelationProvider {
     TableGenerator generator =
         switch (suite) {
           case "tpch" -> new TpchGenerator(table, scale);
+          case "tpcds" -> new TpcdsGenerator(table, scale);
           default -> throw new IllegalArgumentException("Unknown suite: " + suite);
         };
     return new GeneratedRelation(context, generator);
