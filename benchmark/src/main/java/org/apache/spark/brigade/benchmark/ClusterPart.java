@@ -76,6 +76,7 @@ final class ClusterPart {
             "outer join on NULL keys",
             Orders.join("orders", "orphaned_items").replace(" JOIN ", " RIGHT JOIN ")),
         Workload.query("aggregate of 4 buckets", Orders.AGGREGATE.replace("items", "wide_items")),
-        Workload.write("write_4_buckets", data.items(), FEW_BUCKETS, options.format()));
+        Workload.write(
+            Orders.table("write_4_buckets", data.items(), FEW_BUCKETS), options.format()));
   }
 }

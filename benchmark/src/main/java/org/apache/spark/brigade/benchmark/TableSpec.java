@@ -21,6 +21,10 @@ record TableSpec(String name, String query, String layout, String shuffleHint) {
         "/*+ REPARTITION(%d, %s) */".formatted(buckets, key));
   }
 
+  TableSpec named(String other) {
+    return new TableSpec(other, query, layout, shuffleHint);
+  }
+
   TableSpec partitionedBy(String column) {
     return new TableSpec(name, query, "PARTITIONED BY (" + column + ") " + layout, shuffleHint);
   }

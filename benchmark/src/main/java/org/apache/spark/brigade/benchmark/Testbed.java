@@ -1,6 +1,7 @@
 package org.apache.spark.brigade.benchmark;
 
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
@@ -63,10 +64,22 @@ final class Testbed implements AutoCloseable {
     return lineup;
   }
 
-  /** Writes a data set in JVMs of its own, so that no contestant is warmed up by writing it. */
+  /** Returns whether the contestant's kind of copy of a data set has been written in this run. */
+  boolean holds(String dataSet, Contestant contestant) {
+    return Files.exists(folderOf(contestant.storage().database(dataSet)));
+  }
+
+  /**
+   * Writes the missing copies of a data set in JVMs of their own, so that no contestant is warmed
+   * up by writing.
+   */
   void load(String dataSet, List<TableSpec> tables, Contestant... writers) throws IOException {
-    try (Lineup lineup = start(options.heap(), writers)) {
-      lineup.write(dataSet, tables);
+    for (Contestant writer : writers) {
+      if (!holds(dataSet, writer)) {
+        try (Lineup lineup = start(options.heap(), writer)) {
+          lineup.write(dataSet, tables);
+        }
+      }
     }
   }
 

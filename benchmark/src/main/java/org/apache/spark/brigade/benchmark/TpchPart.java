@@ -1,7 +1,6 @@
 package org.apache.spark.brigade.benchmark;
 
 import java.io.IOException;
-import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.spark.brigade.engine.Engine;
@@ -40,7 +39,7 @@ final class TpchPart {
   }
 
   private static void generateOnce(Testbed testbed) throws IOException {
-    if (Files.exists(testbed.folderOf(UNBUCKETED_DATABASE))) {
+    if (testbed.holds(UNBUCKETED, Contestant.BRIGADE)) {
       return;
     }
     try (Lineup lineup = testbed.start(testbed.options().heap(), Contestant.BRIGADE)) {

@@ -14,18 +14,17 @@ record Workload(String name, BiFunction<Contestant, Engine, Result> action) {
 
   /** Times the writing of {@link Orders} rows to a bucketed table, then reads back their totals. */
   static Workload write(String name, String query, String format) {
-    return write(name, query, TableSpec.DEFAULT_BUCKETS, format);
+    return write(Orders.table(name, query), format);
   }
 
-  static Workload write(String name, String query, int buckets, String format) {
+  /** The workload is named after the table. Each contestant writes a table of its own. */
+  static Workload write(TableSpec spec, String format) {
     return new Workload(
-        name,
+        spec.name(),
         (contestant, engine) -> {
-          String table = name + "_by_" + contestant.id();
+          String table = spec.name() + "_by_" + contestant.id();
           engine.run("DROP TABLE IF EXISTS " + table);
-          Result write =
-              engine.run(
-                  contestant.storage().createTable(Orders.table(table, query, buckets), format));
+          Result write = engine.run(contestant.storage().createTable(spec.named(table), format));
           Result totals = engine.run("SELECT count(*), max(k), sum(amount) FROM " + table);
           return new Result(
               totals.columns(), totals.rows(), write.plan(), write.elapsed(), write.metrics());
