@@ -4,7 +4,7 @@ import java.util.List;
 
 /** Draws a comparison's times as an SVG: a group of bars for each heat, all on one scale. */
 final class BarChart {
-  private static final int WIDTH = 760;
+  private static final int WIDTH = 820;
   private static final int MARGIN = 12;
   private static final int BARS_LEFT = 150;
   private static final int LONGEST_BAR = 490;
@@ -55,10 +55,12 @@ final class BarChart {
 
   private static String colour(Contestant contestant) {
     return switch (contestant) {
-      case BRIGADE -> "#d9480f";
-      case STOCK -> "#495057";
+      case BRIGADE, BRIGADE_WITH_COMET -> "#d9480f";
+      case STOCK, STOCK_WITH_COMET -> "#495057";
       case EXPERT -> "#adb5bd";
+      case EXPERT_WITH_COMET -> "#12b886";
       case TRINO -> "#4c6ef5";
+      case DUCKDB -> "#fab005";
     };
   }
 }

@@ -5,7 +5,10 @@ import java.nio.file.Path;
 import java.util.List;
 import org.apache.spark.brigade.engine.Folders;
 
-/** {@code dev/benchmark}: runs Brigade beside stock Spark and Trino, and reports the figures. */
+/**
+ * {@code dev/benchmark}: runs Brigade beside stock Spark and other engines, and reports the
+ * figures.
+ */
 public final class Benchmark {
   private Benchmark() {}
 

@@ -57,7 +57,9 @@ record Comparison(List<Heat> heats) {
   }
 
   private List<Contestant> rivals() {
-    return contestants().stream().filter(contestant -> contestant != Contestant.BRIGADE).toList();
+    return contestants().stream()
+        .filter(contestant -> contestant != heats.get(0).subject())
+        .toList();
   }
 
   private double geometricMean(ToDoubleFunction<Heat> figure) {
@@ -68,8 +70,8 @@ record Comparison(List<Heat> heats) {
   private static String spread(Heat heat) {
     OptionalDouble spread =
         DoubleStream.concat(
-                heat.of(Contestant.BRIGADE).spread().stream(),
-                heat.of(Contestant.STOCK).spread().stream())
+                heat.of(heat.subject()).spread().stream(),
+                heat.of(heat.baseline()).spread().stream())
             .max();
     return spread.isPresent() ? Figures.percent(spread.getAsDouble()) : Figures.NOT_MEASURED;
   }

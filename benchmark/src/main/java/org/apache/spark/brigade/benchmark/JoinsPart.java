@@ -2,6 +2,7 @@ package org.apache.spark.brigade.benchmark;
 
 import java.io.IOException;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** The work that bucketing is for: five kinds of join, an aggregate, and bucketed writes. */
 final class JoinsPart {
@@ -10,26 +11,43 @@ final class JoinsPart {
   private JoinsPart() {}
 
   static void run(Testbed testbed, Report report) throws IOException {
-    Options options = testbed.options();
-    Orders data = Orders.millions(1, options);
-    testbed.load(DATA_SET, tables(data), Contestant.BRIGADE, Contestant.EXPERT);
-    try (Lineup lineup = testbed.start(options.heap(), Contestant.values())) {
-      lineup.use(DATA_SET);
-      lineup.analyzeInTrino();
-      lineup.forbidBroadcasts();
-      report.comparison("scans", "Scan and aggregate", lineup.race(scans()));
-      report.comparison(
-          "joins",
-          "Joins of %,d orders with %,d items".formatted(data.count(), data.itemCount()),
-          lineup.race(joins()));
-      lineup.retire(Contestant.TRINO);
-      List<Workload> writes =
-          List.of(
-              Workload.write("write", data.items(), options.format()),
-              Workload.write("rewrite", "SELECT * FROM items", options.format()));
-      report.comparison("writes", "Bucketed writes of the items", lineup.race(writes));
-    }
+    String format = testbed.options().format();
+    Orders data = load(testbed, Contestant.BRIGADE, Contestant.EXPERT);
+    List<Workload> writes =
+        List.of(
+            Workload.write("write", data.items(), format),
+            Workload.write("rewrite", "SELECT * FROM items", format));
+    Contest contest = new Contest(testbed, queries(), writes);
+    contest.run(
+        JoinsPart::prepare,
+        Contestant.BRIGADE,
+        Contestant.STOCK,
+        Contestant.EXPERT,
+        Contestant.EXPERT_WITH_COMET,
+        Contestant.TRINO,
+        Contestant.DUCKDB);
+    report.comparison("scans", "Scan and aggregate", contest.heatsOf(scans()));
+    report.comparison(
+        "joins",
+        "Joins of %,d orders with %,d items".formatted(data.count(), data.itemCount()),
+        contest.heatsOf(joins()));
+    report.comparison("writes", "Bucketed writes of the items", contest.heatsOf(writes));
     report.files(testbed, DATA_SET, Storage.values());
+  }
+
+  static Orders load(Testbed testbed, Contestant... writers) throws IOException {
+    Orders data = Orders.millions(1, testbed.options());
+    testbed.load(DATA_SET, tables(data), writers);
+    return data;
+  }
+
+  static void prepare(Lineup lineup) {
+    lineup.use(DATA_SET);
+    lineup.forbidBroadcasts();
+  }
+
+  static List<Workload> queries() {
+    return Stream.concat(scans().stream(), joins().stream()).toList();
   }
 
   private static List<TableSpec> tables(Orders data) {

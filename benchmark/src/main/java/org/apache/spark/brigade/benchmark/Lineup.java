@@ -28,19 +28,33 @@ final class Lineup implements AutoCloseable {
     return Objects.requireNonNull(engines.get(contestant), contestant::label);
   }
 
-  void retire(Contestant contestant) {
-    engine(contestant).close();
-    engines.remove(contestant);
+  boolean isEmpty() {
+    return engines.isEmpty();
   }
 
-  /** Makes every engine join as they would if both sides were too large to broadcast. */
+  /** Stops the engines that take no part in writes. */
+  void keepOnlySpark() {
+    for (Contestant contestant : List.copyOf(engines.keySet())) {
+      if (!contestant.isSpark()) {
+        engine(contestant).close();
+        engines.remove(contestant);
+      }
+    }
+  }
+
+  /**
+   * Makes every engine join as it would if both sides were too large to broadcast. DuckDB runs in
+   * one process, and has no such choice.
+   */
   void forbidBroadcasts() {
     engines.forEach(
-        (contestant, engine) ->
-            engine.run(
-                contestant == Contestant.TRINO
-                    ? "SET SESSION join_distribution_type = 'PARTITIONED'"
-                    : "SET spark.sql.autoBroadcastJoinThreshold = -1"));
+        (contestant, engine) -> {
+          if (contestant.isSpark()) {
+            engine.run("SET spark.sql.autoBroadcastJoinThreshold = -1");
+          } else if (contestant == Contestant.TRINO) {
+            engine.run("SET SESSION join_distribution_type = 'PARTITIONED'");
+          }
+        });
   }
 
   /** Has each contestant write its own kind of copy of a data set. */
@@ -63,8 +77,10 @@ final class Lineup implements AutoCloseable {
 
   /** Trino orders its joins by statistics, where Spark goes by file sizes. */
   void analyzeInTrino() {
-    Engine trino = engine(Contestant.TRINO);
-    trino.run("SHOW TABLES").column("Table").forEach(table -> trino.run("ANALYZE " + table));
+    Engine trino = engines.get(Contestant.TRINO);
+    if (trino != null) {
+      trino.run("SHOW TABLES").column("Table").forEach(table -> trino.run("ANALYZE " + table));
+    }
   }
 
   /** Races those of the workloads that are selected. */

@@ -29,8 +29,9 @@ record Options(
         --repetitions 2    runs of each statement, of which the fastest counts
         --partitions 1000  partitions of the tables in the planning part
         --key bigint       or string: the type of the join key outside TPC-H and TPC-DS
-        --format parquet   or orc
-        --heap 4g          heap of each engine; growth and planning always get 1g
+        --format parquet   or orc, which DuckDB sits out
+        --heap 4g          heap of each engine; growth and planning always get 1g.
+                           Also Comet's off-heap memory and DuckDB's memory limit
       """;
 
   private static final Map<String, String> DEFAULTS =

@@ -6,7 +6,9 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.apache.spark.brigade.engine.Comet;
 import org.apache.spark.brigade.engine.Downloads;
+import org.apache.spark.brigade.engine.DuckDb;
 import org.apache.spark.brigade.engine.Engine;
 import org.apache.spark.brigade.engine.Folders;
 import org.apache.spark.brigade.engine.Jvm;
@@ -85,17 +87,27 @@ final class Testbed implements AutoCloseable {
 
   private Engine startEngine(Contestant contestant, Jvm jvm) throws IOException {
     Path own = Folders.empty(folder.resolve(contestant.id()));
+    return switch (contestant) {
+      case BRIGADE, BRIGADE_WITH_COMET -> startSpark(contestant, brigadeHome, own, jvm);
+      case STOCK, STOCK_WITH_COMET, EXPERT, EXPERT_WITH_COMET ->
+          startSpark(contestant, downloads.stockSpark(), own, jvm);
+      case TRINO -> new Trino(downloads.trino(), own, jvm, 1, metastore);
+      case DUCKDB -> DuckDb.start(downloads.duckDb(), own, jvm, metastore.warehouse());
+    };
+  }
+
+  private Engine startSpark(Contestant contestant, Path home, Path own, Jvm jvm)
+      throws IOException {
     Map<String, String> settings = new HashMap<>(metastore.sparkSettings());
     settings.put(
         "spark.hadoop.hive.exec.max.dynamic.partitions", Integer.toString(Integer.MAX_VALUE));
-    if (contestant == Contestant.EXPERT) {
+    if (contestant.storage() == Storage.NATIVE) {
       settings.putAll(EXPERT_SETTINGS);
     }
-    return switch (contestant) {
-      case BRIGADE -> Spark.start(brigadeHome, own, jvm, settings);
-      case STOCK, EXPERT -> Spark.start(downloads.stockSpark(), own, jvm, settings);
-      case TRINO -> new Trino(downloads.trino(), own, jvm, 1, metastore);
-    };
+    if (contestant.usesComet()) {
+      settings.putAll(Comet.settings(downloads.comet(), jvm.heap()));
+    }
+    return Spark.start(home, own, jvm, settings);
   }
 
   @Override

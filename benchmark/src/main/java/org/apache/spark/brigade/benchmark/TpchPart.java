@@ -14,18 +14,17 @@ final class TpchPart {
   private TpchPart() {}
 
   static void runBucketed(Testbed testbed, Report report) throws IOException {
-    generateOnce(testbed);
-    List<TableSpec> tables = new ArrayList<>();
-    for (String name : TpcTables.TPCH.names()) {
-      String rows = "SELECT * FROM " + UNBUCKETED_DATABASE + "." + name;
-      tables.add(TpcTables.TPCH.layOut(name, rows, TableSpec.DEFAULT_BUCKETS));
-    }
-    testbed.load(BUCKETED, tables, Contestant.BRIGADE, Contestant.EXPERT);
-    try (Lineup lineup = testbed.start(testbed.options().heap(), Contestant.values())) {
-      lineup.use(BUCKETED);
-      lineup.analyzeInTrino();
-      report.comparison(BUCKETED, "TPC-H on bucketed tables", lineup.race(TpchQueries.all()));
-    }
+    load(testbed, Contestant.BRIGADE, Contestant.EXPERT);
+    List<Workload> queries = TpchQueries.all();
+    Contest contest = new Contest(testbed, queries, List.of());
+    contest.run(
+        TpchPart::prepare,
+        Contestant.BRIGADE,
+        Contestant.STOCK,
+        Contestant.EXPERT,
+        Contestant.TRINO,
+        Contestant.DUCKDB);
+    report.comparison(BUCKETED, "TPC-H on bucketed tables", contest.heatsOf(queries));
     report.files(testbed, BUCKETED, Storage.values());
   }
 
@@ -36,6 +35,21 @@ final class TpchPart {
       lineup.use(UNBUCKETED);
       report.comparison(UNBUCKETED, "TPC-H on unbucketed tables", lineup.race(TpchQueries.all()));
     }
+  }
+
+  /** Writes the bucketed tables. */
+  static void load(Testbed testbed, Contestant... writers) throws IOException {
+    generateOnce(testbed);
+    List<TableSpec> tables = new ArrayList<>();
+    for (String name : TpcTables.TPCH.names()) {
+      String rows = "SELECT * FROM " + UNBUCKETED_DATABASE + "." + name;
+      tables.add(TpcTables.TPCH.layOut(name, rows, TableSpec.DEFAULT_BUCKETS));
+    }
+    testbed.load(BUCKETED, tables, writers);
+  }
+
+  static void prepare(Lineup lineup) {
+    lineup.use(BUCKETED);
   }
 
   private static void generateOnce(Testbed testbed) throws IOException {

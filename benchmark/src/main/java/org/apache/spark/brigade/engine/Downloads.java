@@ -17,6 +17,8 @@ import java.util.stream.Stream;
 public final class Downloads {
   private static final String TRINO_VERSION = "434";
   private static final String LATER_TRINO_VERSION = "476";
+  private static final String COMET_VERSION = "1.2.0";
+  private static final String DUCKDB_VERSION = "2.0.0.1";
 
   private final Path root;
 
@@ -72,6 +74,17 @@ public final class Downloads {
   public Path sparkSqlTests(String version) throws IOException {
     return jar(
         "spark-sql-tests-" + version, "org.apache.spark:spark-sql_2.13:" + version + ":jar:tests");
+  }
+
+  public Path comet() throws IOException {
+    return jar(
+        "comet-" + COMET_VERSION,
+        "org.apache.datafusion:comet-spark-spark4.1_2.13:" + COMET_VERSION);
+  }
+
+  /** The JDBC driver, which holds the whole engine. */
+  public Path duckDb() throws IOException {
+    return jar("duckdb-" + DUCKDB_VERSION, "org.duckdb:duckdb_jdbc:" + DUCKDB_VERSION);
   }
 
   private Path jar(String name, String coordinates) throws IOException {

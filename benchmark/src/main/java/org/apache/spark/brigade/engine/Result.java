@@ -10,7 +10,8 @@ import java.util.Objects;
  * What a statement returned and what it cost.
  *
  * @param rows every value as text, with {@code NULL} for a null
- * @param plan the plan that ran; empty for Hive and Trino, which show theirs through EXPLAIN
+ * @param plan the plan that ran; empty for engines other than Spark, which show theirs through
+ *     EXPLAIN
  * @param metrics those that the engine counts
  */
 public record Result(

@@ -48,7 +48,7 @@ public final class Spark {
   }
 
   /** The worker and the generators. */
-  private static String classPath() {
+  static String classPath() {
     return Stream.of(Spark.class, TpchTable.class, Table.class)
         .map(type -> Jvm.locationOf(type).toString())
         .collect(Collectors.joining(File.pathSeparator));
