@@ -23,7 +23,7 @@ record Options(
   static final String USAGE =
       """
       usage: dev/benchmark [OPTION VALUE]... [PART]...
-      Parts (all by default): joins tpch unbucketed tpcds hazards growth planning cluster weights
+      Parts (all by default): joins nightly tpch unbucketed tpcds hazards growth planning cluster weights
         --only q3,q14a     only these workloads of the named parts, as the report calls them
         --scale 1          TPC-H and TPC-DS scale factor; the other tables grow with it
         --repetitions 2    runs of each statement, of which the fastest counts

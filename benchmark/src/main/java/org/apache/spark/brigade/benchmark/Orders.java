@@ -1,5 +1,8 @@
 package org.apache.spark.brigade.benchmark;
 
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
 /**
  * Queries that generate orders and their items, with the same columns in both. Keys come in a
  * scattered order, and each order has four items.
@@ -70,17 +73,42 @@ record Orders(long count, String keyType) {
     return rows(itemCount(), "if(id % 3 = 0, NULL, " + scattered() + ")");
   }
 
+  /** The orders with the {@code week} of the year, which rises with the order's number. */
+  String datedOrders() {
+    return rows(count, scattered(), "1 + number * 52 DIV %d AS week".formatted(count));
+  }
+
+  /** The items with a {@code moment}, in milliseconds of a day, that no two of an order share. */
+  String timedItems() {
+    return rows(
+        itemCount(),
+        scattered(),
+        "pmod(xxhash64(id, 't'), 86400) * 1000 + id DIV %d AS moment".formatted(count));
+  }
+
+  /** Two for each order. */
+  String payments() {
+    return rows(2 * count, scattered());
+  }
+
+  /** New values for every 20th order, and a fifth as many new orders. */
+  String changes() {
+    return rows(count * 6 / 100, "id * 20");
+  }
+
   private String scattered() {
     return "id * %d %% %d".formatted(SCATTER % count, count);
   }
 
-  private String rows(long rows, String number) {
+  private String rows(long rows, String number, String... furtherColumns) {
+    String further =
+        Stream.of(furtherColumns).map(column -> ", " + column).collect(Collectors.joining());
     return """
         SELECT %s AS k, CAST(number %% 7 AS INT) AS store, pmod(xxhash64(id), 100000) AS amount,
           pmod(hash(id, 'q'), 50) AS quantity, concat('state-', pmod(hash(id, 's'), 9)) AS status,
-          pmod(hash(id, 'd'), 8) AS d
+          pmod(hash(id, 'd'), 8) AS d%s
         FROM (SELECT id, %s AS number FROM range(0, %d, 1, 16))
         """
-        .formatted(key("number"), number, rows);
+        .formatted(key("number"), further, number, rows);
   }
 }

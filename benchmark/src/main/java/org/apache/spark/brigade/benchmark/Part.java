@@ -5,6 +5,7 @@ import java.io.IOException;
 /** A piece of the benchmark that can be run alone. */
 enum Part {
   JOINS,
+  NIGHTLY,
   TPCH,
   UNBUCKETED,
   TPCDS,
@@ -26,6 +27,7 @@ enum Part {
   void run(Testbed testbed, Report report) throws IOException {
     switch (this) {
       case JOINS -> JoinsPart.run(testbed, report);
+      case NIGHTLY -> NightlyPart.run(testbed, report);
       case TPCH -> TpchPart.runBucketed(testbed, report);
       case UNBUCKETED -> TpchPart.runUnbucketed(testbed, report);
       case TPCDS -> TpcdsPart.run(testbed, report);

@@ -25,6 +25,11 @@ record TableSpec(String name, String query, String layout, String shuffleHint) {
     return new TableSpec(other, query, layout, shuffleHint);
   }
 
+  /** For a query whose tasks already have one bucket each. */
+  TableSpec withoutShuffleHint() {
+    return new TableSpec(name, query, layout, "");
+  }
+
   TableSpec partitionedBy(String column) {
     return new TableSpec(name, query, "PARTITIONED BY (" + column + ") " + layout, shuffleHint);
   }
