@@ -23,8 +23,9 @@ record Options(
   static final String USAGE =
       """
       usage: dev/benchmark [OPTION VALUE]... [PART]...
-      Parts (all by default): joins nightly tpch unbucketed tpcds hazards growth planning cluster weights
-        --only q3,q14a     only these workloads of the named parts, as the report calls them
+      Parts (all by default):
+        joins nightly tpch unbucketed tpcds comet hazards growth planning cluster weights
+      Options, with their defaults:
         --scale 1          TPC-H and TPC-DS scale factor; the other tables grow with it
         --repetitions 2    runs of each statement, of which the fastest counts
         --partitions 1000  partitions of the tables in the planning part
@@ -32,6 +33,7 @@ record Options(
         --format parquet   or orc, which DuckDB sits out
         --heap 4g          heap of each engine; growth and planning always get 1g.
                            Also Comet's off-heap memory and DuckDB's memory limit
+        --only NAME,NAME   only these workloads of the named parts, such as q3,q14a
       """;
 
   private static final Map<String, String> DEFAULTS =

@@ -9,6 +9,7 @@ enum Part {
   TPCH,
   UNBUCKETED,
   TPCDS,
+  COMET,
   HAZARDS,
   GROWTH,
   PLANNING,
@@ -31,6 +32,7 @@ enum Part {
       case TPCH -> TpchPart.runBucketed(testbed, report);
       case UNBUCKETED -> TpchPart.runUnbucketed(testbed, report);
       case TPCDS -> TpcdsPart.run(testbed, report);
+      case COMET -> CometPart.run(testbed, report);
       case HAZARDS -> HazardsPart.run(testbed, report);
       case GROWTH -> GrowthPart.run(testbed, report);
       case PLANNING -> PlanningPart.run(testbed, report);
