@@ -48,7 +48,9 @@ record Comparison(List<Heat> heats) {
       for (Metric metric : List.of(Metric.SHUFFLED_BYTES, Metric.PEAK_MEMORY)) {
         for (Contestant contestant : contestants()) {
           Long bytes = heat.of(contestant).fastest().metrics().get(metric);
-          row.add(bytes == null ? Figures.NOT_MEASURED : Figures.megabytes(bytes));
+          // Spark's peak execution memory leaves out Comet's operators.
+          boolean counted = !(metric == Metric.PEAK_MEMORY && contestant.usesComet());
+          row.add(bytes != null && counted ? Figures.megabytes(bytes) : Figures.NOT_MEASURED);
         }
       }
       table.add(row);
