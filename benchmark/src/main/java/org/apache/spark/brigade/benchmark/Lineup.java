@@ -59,10 +59,10 @@ final class Lineup implements AutoCloseable {
 
   /** Has each contestant write its own kind of copy of a data set. */
   void write(String dataSet, List<TableSpec> tables) {
-    System.err.println("Loading " + dataSet);
     engines.forEach(
         (contestant, engine) -> {
           Storage storage = contestant.storage();
+          System.err.println("Loading " + storage.database(dataSet));
           engine.run("CREATE DATABASE " + storage.database(dataSet));
           engine.run("USE " + storage.database(dataSet));
           tables.forEach(table -> engine.run(storage.createTable(table, options.format())));
