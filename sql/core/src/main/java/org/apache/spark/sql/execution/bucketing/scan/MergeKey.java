@@ -22,8 +22,6 @@ import org.apache.spark.unsafe.types.UTF8String;
 
 /** The order of a merge, with a long for each row that decides most comparisons on its own. */
 final class MergeKey {
-  private static final int HEAD_AND_TAIL_BYTES = 15;
-  private static final long LENGTH_MASK = 0xFF;
 
   private final BaseOrdering ordering;
   private final boolean hasOneColumn;
@@ -66,8 +64,7 @@ final class MergeKey {
 
   /** Whether rows with equal heads and this tail are equal. */
   boolean endsWith(long tail) {
-    long length = ((tail ^ flip) & LENGTH_MASK) - 1;
-    return hasOneColumn && kind == Kind.STRING && length >= 0 && length <= HEAD_AND_TAIL_BYTES;
+    return hasOneColumn && kind == Kind.STRING && StringWords.endsWith(tail ^ flip);
   }
 
   long head(InternalRow row) {
@@ -78,7 +75,7 @@ final class MergeKey {
         ^ switch (kind) {
           case INT -> row.getInt(ordinal);
           case LONG -> row.getLong(ordinal);
-          case STRING -> prefix(row.getUTF8String(ordinal));
+          case STRING -> StringWords.head(row.getUTF8String(ordinal));
           case OTHER -> 0;
         };
   }
@@ -94,28 +91,14 @@ final class MergeKey {
     } else if (kind == Kind.STRING) {
       for (int row = 0; row < rows; row++) {
         UTF8String text = keys.isNullAt(row) ? null : keys.getUTF8String(row);
-        heads[row] = text == null ? nullHead : flip ^ prefix(text);
-        tails[row] = text == null ? nullHead : flip ^ tail(text);
+        heads[row] = text == null ? nullHead : flip ^ StringWords.head(text);
+        tails[row] = text == null ? nullHead : flip ^ StringWords.tail(text);
       }
     } else {
       for (int row = 0; row < rows; row++) {
         heads[row] = head(batch.getRow(row));
       }
     }
-  }
-
-  /** Strings order by unsigned bytes. */
-  private static long prefix(UTF8String text) {
-    return text.getPrefix() ^ Long.MIN_VALUE;
-  }
-
-  /** The seven bytes after the prefix, then one more than the length, so that NULL stays apart. */
-  private static long tail(UTF8String text) {
-    int more = Math.max(0, text.numBytes() - Long.BYTES);
-    long bytes =
-        prefix(
-            UTF8String.fromAddress(text.getBaseObject(), text.getBaseOffset() + Long.BYTES, more));
-    return (bytes & ~LENGTH_MASK) | (Math.min(text.numBytes(), HEAD_AND_TAIL_BYTES + 1) + 1);
   }
 
   private static Kind kindOf(DataType type) {
