@@ -18,7 +18,6 @@ import org.apache.spark.sql.classic.SparkSession;
 import org.apache.spark.sql.execution.LocalTableScanExec;
 import org.apache.spark.sql.execution.SQLExecution;
 import org.apache.spark.sql.execution.SparkPlan;
-import org.apache.spark.sql.execution.bucketing.catalog.LayoutColumns;
 import org.apache.spark.sql.execution.bucketing.catalog.RowLayout;
 import org.apache.spark.sql.execution.bucketing.publish.Destination;
 import org.apache.spark.sql.execution.bucketing.shim.Trees;
@@ -30,13 +29,11 @@ import org.apache.spark.sql.execution.datasources.WriteJobStatsTracker;
 import org.apache.spark.sql.execution.datasources.WriterBucketSpec;
 import org.apache.spark.sql.execution.metric.SQLMetric;
 import org.apache.spark.sql.execution.metric.SQLMetrics;
-import org.apache.spark.sql.types.IntegralType;
 import scala.Option;
 import scala.collection.immutable.Seq;
 
 /** Runs stock's writer for one write, through the configured commit protocol. */
 final class FormatWriter {
-  private static final String PARQUET_DICTIONARY = "parquet.enable.dictionary";
 
   private final V1WriteCommand command;
   private final WriteIntent intent;
@@ -54,7 +51,9 @@ final class FormatWriter {
     this.proof = intent.layout().map(layout -> WriteProof.of(command, intent, layout));
     this.writeId =
         proof.map(present -> present.id().toString()).orElseGet(() -> UUID.randomUUID().toString());
-    intent.layout().ifPresent(this::dropDictionaryOfKey);
+    intent
+        .layout()
+        .ifPresent(layout -> KeyEncodings.dropDictionary(layout, intent.schema(), hadoopConf));
   }
 
   String writeId() {
@@ -185,20 +184,6 @@ final class FormatWriter {
     return new WriterBucketSpec(
         row.placement(Interop.list(command.outputColumns()), layout.count()).bucket(),
         new BucketFiles(layout, oneFileATask));
-  }
-
-  /**
-   * Keys are many, and sorted numbers compress well as they are. A dictionary of them would fill up
-   * and be given up, at a cost in time and space.
-   */
-  private void dropDictionaryOfKey(BucketLayout layout) {
-    String key = layout.keyNames().get(0);
-    if (layout.keys().size() == 1
-        && layout.sortNames().indexOf(key) == 0
-        && LayoutColumns.keyTypes(layout, intent.schema()).get(0) instanceof IntegralType
-        && hadoopConf.get(PARQUET_DICTIONARY) == null) {
-      hadoopConf.setIfUnset(PARQUET_DICTIONARY + "#" + key, "false");
-    }
   }
 
   private Job job(String id, Path output) {
