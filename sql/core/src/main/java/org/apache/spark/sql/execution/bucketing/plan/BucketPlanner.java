@@ -46,7 +46,10 @@ final class BucketPlanner {
 
   /** Spark plans what it caches with automatic bucketed scans off, since later queries may ask. */
   SparkPlan planRoot(SparkPlan root) {
-    new PassBroadcastKeys(sources).below(root);
+    // A native engine broadcasts in a form of its own.
+    if (!NativeEngines.areLoadedFor(root)) {
+      new PassBroadcastKeys(sources).below(root);
+    }
     return conf.autoBucketedScanEnabled()
         ? plan(root)
         : keepLayout(root, chooser).orElseGet(() -> plan(root));

@@ -117,7 +117,12 @@ final class KeyTracer {
 
   /** Traces the keys of a join, given for each side. */
   KeyPath intoSides(SparkPlan join, List<OperatorKeys> keys) {
-    return belowShuffle().zipped(join, keys);
+    KeyPath path = belowShuffle().zipped(join, keys);
+    if (StoragePartitionedJoins.keepLargerSide(join)) {
+      path.sources().forEach(end -> sources.decline(end.source(), StoragePartitionedJoins.REASON));
+      return new KeyPath.DeadEnd(join);
+    }
+    return path;
   }
 
   /** Traces keys that are columns of one child. */

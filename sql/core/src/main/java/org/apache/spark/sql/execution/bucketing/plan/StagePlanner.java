@@ -27,6 +27,7 @@ final class StagePlanner {
   private final Capacity capacity;
   private final UnaryOperator<SparkPlan> planElsewhere;
   private final boolean readsFileNames;
+  private final boolean hasNativeEngine;
 
   /** An operator with the plan below it, which runs in this layout. */
   record Stage(SparkPlan plan, StageLayout layout) {}
@@ -41,6 +42,7 @@ final class StagePlanner {
     this.mode = mode;
     this.capacity = capacity;
     this.planElsewhere = planElsewhere;
+    this.hasNativeEngine = NativeEngines.areLoadedFor(root);
     this.readsFileNames = root.exists(StagePlanner::readsFileName);
   }
 
@@ -58,8 +60,9 @@ final class StagePlanner {
       Function<List<StageInput>, Optional<Choice>> weigh,
       Optional<SlicePlanner> slices) {
     KeyPath path = trace.get();
+    Predicate<BucketKeys> usable = acceptable.and(keys -> !isLeftToNativeEngine(path, keys));
     List<BucketKeys> ways =
-        path.sources().flatMap(SourcePath::bucketKeys).distinct().filter(acceptable).toList();
+        path.sources().flatMap(SourcePath::bucketKeys).distinct().filter(usable).toList();
     List<Candidate> candidates = new ArrayList<>();
     for (BucketKeys keys : ways) {
       weigh
@@ -71,7 +74,7 @@ final class StagePlanner {
             .flatMap(any -> path.sources())
             .flatMap(SourcePath::sliceKeys)
             .distinct()
-            .filter(acceptable)
+            .filter(usable)
             .toList();
     Optional<Candidate> adopted = slices.flatMap(planner -> planner.adopt(path, sliced));
     slices
@@ -98,6 +101,17 @@ final class StagePlanner {
                 known.slices().orElseThrow().tasksByBucket(),
                 (file, spreading) -> {}));
     return build(path, ways, best);
+  }
+
+  private boolean isLeftToNativeEngine(KeyPath path, BucketKeys keys) {
+    boolean left =
+        hasNativeEngine
+            && mode == AlignmentMode.AUTO
+            && NativeEngines.areFasterWith(path.inputs(keys));
+    if (left) {
+      path.sources().forEach(end -> sources.decline(end.source(), NativeEngines.REASON));
+    }
+    return left;
   }
 
   private Optional<Candidate> best(List<Candidate> candidates) {

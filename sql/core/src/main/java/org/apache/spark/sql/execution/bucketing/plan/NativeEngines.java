@@ -1,0 +1,34 @@
+package org.apache.spark.sql.execution.bucketing.plan;
+
+import java.util.List;
+import org.apache.spark.brigade.StageInput;
+import org.apache.spark.sql.execution.SparkPlan;
+
+/**
+ * Plug-ins such as Comet run Spark's operators in a native engine, but not above our scans. A stage
+ * that runs in buckets does without them, which pays only if that spares it every shuffle, and if
+ * filters would not have made those small.
+ */
+final class NativeEngines {
+  static final String REASON =
+      "a plug-in can run the stage natively, and buckets would spare too little of its shuffle";
+
+  private NativeEngines() {}
+
+  /** Such plug-ins are known by the columnar rules with which they replace operators. */
+  static boolean areLoadedFor(SparkPlan plan) {
+    return plan.session().sessionState().columnarRules().nonEmpty();
+  }
+
+  static boolean areFasterWith(List<StageInput> inputs) {
+    double filtered =
+        inputs.stream()
+            .mapToDouble(
+                input ->
+                    input.bytes()
+                        * (input instanceof StageInput.Files files ? files.selectivity() : 1))
+            .sum();
+    return inputs.stream().anyMatch(StageInput.Unpartitioned.class::isInstance)
+        || filtered < StageInput.bytes(inputs) / 2;
+  }
+}
