@@ -98,6 +98,10 @@ record Execution(Answer answer, Set<Feature> features, Supplier<String> details)
         features.addAll(List.of(Feature.FUSED_OPERATOR, Feature.FUSED_JOIN));
       } else if (node.nodeName().startsWith("FusedSortAggregate")) {
         features.addAll(List.of(Feature.FUSED_OPERATOR, Feature.FUSED_AGGREGATE));
+      } else if (node.nodeName().startsWith("BatchAggregate")) {
+        features.addAll(List.of(Feature.FUSED_OPERATOR, Feature.BATCH_AGGREGATE));
+      } else if (node.nodeName().startsWith("BatchWindow")) {
+        features.addAll(List.of(Feature.FUSED_OPERATOR, Feature.BATCH_WINDOW));
       }
     }
     return features;

@@ -6,7 +6,9 @@ enum Feature {
   BUCKETED_SCAN("used a bucketed scan"),
   FUSED_OPERATOR("used a fused operator"),
   FUSED_JOIN("used FusedSortMergeJoin"),
-  FUSED_AGGREGATE("used FusedSortAggregate");
+  FUSED_AGGREGATE("used FusedSortAggregate"),
+  BATCH_AGGREGATE("used BatchAggregate"),
+  BATCH_WINDOW("used BatchWindow");
 
   final String description;
 

@@ -267,12 +267,17 @@ final class RandomRelations {
             "sum(v) OVER (PARTITION BY %s ORDER BY %s)",
             "count(*) OVER (PARTITION BY %s)",
             "row_number() OVER (PARTITION BY %s ORDER BY %3$s)",
-            "lag(v) OVER (PARTITION BY %s ORDER BY %3$s)");
+            "lag(v) OVER (PARTITION BY %s ORDER BY %3$s)",
+            "dense_rank() OVER (PARTITION BY %s ORDER BY %s)",
+            "lead(j, 2, 9) OVER (PARTITION BY %s ORDER BY %3$s)",
+            "ntile(3) OVER (PARTITION BY %s ORDER BY %3$s)",
+            "max(v) OVER (PARTITION BY %s ORDER BY %3$s ROWS BETWEEN 2 PRECEDING AND 1 FOLLOWING)",
+            "avg(CAST(v AS DECIMAL(20, 2))) OVER (PARTITION BY %s ORDER BY %s)");
     String sql =
         "SELECT k, j, bigint(%s) AS v%s FROM %s"
             .formatted(function.formatted(partition, ties, totalOrder()), carried(""), a);
     return a.under(
-        function.startsWith("r") && dice.oneIn(3)
+        function.matches("(row_number|.*rank).*") && dice.oneIn(2)
             ? "SELECT * FROM (" + sql + ") WHERE v <= 2"
             : sql);
   }

@@ -18,6 +18,8 @@ final class RandomTotals {
       List.of(
           "FusedSortMergeJoin",
           "FusedSortAggregate",
+          "BatchAggregate",
+          "BatchWindow",
           "PartialSort",
           "BucketUnion",
           "RepeatPartitions");
@@ -37,6 +39,8 @@ final class RandomTotals {
           Map.entry(SPILLED, 3),
           Map.entry("used FusedSortMergeJoin", 20),
           Map.entry("used FusedSortAggregate", 5),
+          Map.entry("used BatchAggregate", 2),
+          Map.entry("used BatchWindow", 1),
           Map.entry("used PartialSort", 5),
           Map.entry("used BucketUnion", 2),
           Map.entry("used Slices", 5));

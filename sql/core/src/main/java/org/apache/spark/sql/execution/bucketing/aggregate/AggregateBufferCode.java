@@ -6,29 +6,34 @@ import org.apache.spark.sql.catalyst.bucketing.Interop;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.CheckOverflow;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
 import org.apache.spark.sql.catalyst.expressions.aggregate.DeclarativeAggregate;
+import org.apache.spark.sql.catalyst.expressions.aggregate.Final$;
+import org.apache.spark.sql.catalyst.expressions.aggregate.PartialMerge$;
 import org.apache.spark.sql.catalyst.expressions.codegen.Block;
 import org.apache.spark.sql.catalyst.expressions.codegen.CodegenContext;
 import org.apache.spark.sql.catalyst.expressions.codegen.ExprCode;
 import org.apache.spark.sql.catalyst.expressions.codegen.SubExprCodes;
+import org.apache.spark.sql.execution.aggregate.AggregateCodegenSupport;
 import org.apache.spark.sql.execution.bucketing.codegen.Generated;
 import org.apache.spark.sql.execution.bucketing.shim.Plans;
 import org.apache.spark.sql.types.Decimal;
 import org.apache.spark.sql.types.DecimalType;
 
 /**
- * Generates the aggregation buffer of a {@link FusedSortAggregateExec}, which is in fields. Spark's
- * helpers share common subexpressions, apply FILTER clauses and split long code, so an update
- * evaluates exactly what it does in stock's hash aggregate.
+ * Generates an aggregation buffer that is in fields, or in elements of arrays. Spark's helpers
+ * share common subexpressions, apply FILTER clauses and split long code, so an update evaluates
+ * exactly what it does in stock's hash aggregate.
  */
 final class AggregateBufferCode {
-  private final FusedSortAggregateExec aggregate;
+  private final AggregateCodegenSupport aggregate;
   private final CodegenContext ctx;
   private final List<DeclarativeAggregate> functions;
   private final List<Attribute> columns;
   private final List<ExprCode> fields;
 
-  AggregateBufferCode(FusedSortAggregateExec aggregate, CodegenContext ctx) {
+  AggregateBufferCode(
+      AggregateCodegenSupport aggregate, CodegenContext ctx, List<ExprCode> fields) {
     this.aggregate = aggregate;
     this.ctx = ctx;
     this.functions =
@@ -36,7 +41,7 @@ final class AggregateBufferCode {
             .map(each -> (DeclarativeAggregate) each.aggregateFunction())
             .toList();
     this.columns = List.copyOf(Interop.list(aggregate.aggregateBufferAttributes()));
-    this.fields = Generated.fields(ctx, Generated.types(columns), "buffer");
+    this.fields = fields;
   }
 
   /** Gives the buffer the values with which a group starts. */
@@ -44,20 +49,18 @@ final class AggregateBufferCode {
     List<Expression> initial =
         functions.stream().flatMap(each -> Interop.list(each.initialValues()).stream()).toList();
     List<ExprCode> values = Generated.over(ctx, initial, List.of(), List.of());
-    return Generated.procedure(
-        ctx,
-        "resetBuffer",
-        Generated.evaluate(aggregate, values) + Generated.assign(fields, values));
+    String body = Generated.evaluate(values) + Generated.assign(fields, values);
+    return Generated.method(ctx, "void", "resetBuffer", "", body) + "();\n";
   }
 
   /** Adds a row, whose variables have been evaluated, to the buffer. */
   String update(List<ExprCode> input) {
-    List<Attribute> visible = Generated.concat(columns, Plans.output(aggregate.child()));
+    List<Attribute> visible = Generated.concat(columns, Interop.list(aggregate.inputAttributes()));
     List<List<Expression>> updates =
-        functions.stream()
+        Plans.functions(aggregate).stream()
             .map(
                 function ->
-                    Interop.list(function.updateExpressions()).stream()
+                    stepOf(function).stream()
                         .map(update -> Plans.bind(asStored(update), visible))
                         .toList())
             .toList();
@@ -75,9 +78,7 @@ final class AggregateBufferCode {
                   common.states(),
                   () -> Interop.seq(ofFunction.stream().map(each -> each.genCode(ctx)).toList())));
       List<ExprCode> own = fields.subList(offset, offset + values.size());
-      blocks.add(
-          Plans.block(
-              Generated.evaluate(aggregate, values) + "\n" + Generated.assign(own, values)));
+      blocks.add(Plans.block(Generated.evaluate(values) + "\n" + Generated.assign(own, values)));
       offset += values.size();
     }
     return evaluateCommon
@@ -95,10 +96,17 @@ final class AggregateBufferCode {
   /** What the functions return, or the buffer itself if it is to be merged further up. */
   List<ExprCode> results() {
     List<? extends Expression> results =
-        aggregate.isPartial()
+        Plans.putsOutBuffers(aggregate)
             ? columns
             : functions.stream().map(DeclarativeAggregate::evaluateExpression).toList();
     return Generated.over(ctx, results, columns, fields);
+  }
+
+  /** How a function takes in a row, which in some modes holds another buffer. */
+  private static List<Expression> stepOf(AggregateExpression call) {
+    DeclarativeAggregate function = (DeclarativeAggregate) call.aggregateFunction();
+    boolean merges = call.mode() instanceof PartialMerge$ || call.mode() instanceof Final$;
+    return Interop.list(merges ? function.mergeExpressions() : function.updateExpressions());
   }
 
   /**

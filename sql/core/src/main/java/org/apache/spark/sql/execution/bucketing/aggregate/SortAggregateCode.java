@@ -31,7 +31,14 @@ final class SortAggregateCode {
     this.ctx = ctx;
     this.keyColumns = Plans.attributes(aggregate.groupingExpressions());
     this.keys = Generated.fields(ctx, Generated.types(keyColumns), "key");
-    this.buffer = new AggregateBufferCode(aggregate, ctx);
+    this.buffer =
+        new AggregateBufferCode(
+            aggregate,
+            ctx,
+            Generated.fields(
+                ctx,
+                Generated.types(Interop.list(aggregate.aggregateBufferAttributes())),
+                "buffer"));
     this.hasGroup = Generated.field(ctx, "boolean", "hasGroup");
     this.endGroup =
         Template.of("if (${hasGroup}) {\n${hasGroup} = false;\n${emitGroup}}\n")
@@ -106,7 +113,7 @@ final class SortAggregateCode {
    */
   private String emitGroup() {
     List<ExprCode> results = buffer.results();
-    String evaluateResults = Generated.evaluate(aggregate, results);
+    String evaluateResults = Generated.evaluate(results);
     List<ExprCode> output =
         Generated.over(
             ctx,

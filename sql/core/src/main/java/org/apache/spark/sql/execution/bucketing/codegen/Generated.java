@@ -2,6 +2,7 @@ package org.apache.spark.sql.execution.bucketing.codegen;
 
 import static java.util.stream.Collectors.joining;
 
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
@@ -9,9 +10,11 @@ import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.bucketing.Interop;
 import org.apache.spark.sql.catalyst.bucketing.Template;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.AttributeSet;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.codegen.CodeGenerator;
 import org.apache.spark.sql.catalyst.expressions.codegen.CodegenContext;
+import org.apache.spark.sql.catalyst.expressions.codegen.EmptyBlock$;
 import org.apache.spark.sql.catalyst.expressions.codegen.ExprCode;
 import org.apache.spark.sql.catalyst.expressions.codegen.JavaCode;
 import org.apache.spark.sql.execution.CodegenSupport;
@@ -61,8 +64,13 @@ public final class Generated {
   }
 
   /** The code of these variables, which then count as evaluated. */
-  public static String evaluate(CodegenSupport operator, List<ExprCode> variables) {
-    return operator.evaluateVariables(Interop.seq(variables));
+  public static String evaluate(List<ExprCode> variables) {
+    StringBuilder code = new StringBuilder();
+    for (ExprCode variable : variables) {
+      code.append(variable.code()).append('\n');
+      variable.code_$eq(EmptyBlock$.MODULE$);
+    }
+    return code.toString();
   }
 
   /** Fields of the generated class, one for each type. */
@@ -88,19 +96,28 @@ public final class Generated {
 
   /** Adds a function without parameters, and returns the call of it. */
   public static String function(CodegenContext ctx, String returnType, String name, String body) {
+    return throwingMethod(ctx, returnType, name, "", body) + "()";
+  }
+
+  /**
+   * Adds a function that may throw {@code IOException}, and returns the name by which to call it.
+   */
+  public static String throwingMethod(
+      CodegenContext ctx, String returnType, String name, String parameters, String body) {
+    return add(ctx, returnType, name, "(" + parameters + ") throws java.io.IOException", body);
+  }
+
+  /** The same for one that may not. */
+  public static String method(
+      CodegenContext ctx, String returnType, String name, String parameters, String body) {
+    return add(ctx, returnType, name, "(" + parameters + ")", body);
+  }
+
+  private static String add(
+      CodegenContext ctx, String returnType, String name, String signature, String body) {
     String fresh = ctx.freshName(name);
-    String code =
-        Template.of(
-                """
-                private ${returnType} ${name}() throws java.io.IOException {
-                  ${body}
-                }
-                """)
-            .set("returnType", returnType)
-            .set("name", fresh)
-            .set("body", body)
-            .render();
-    return ctx.addNewFunction(fresh, code, false) + "()";
+    return ctx.addNewFunction(
+        fresh, "private " + returnType + " " + fresh + signature + " {\n" + body + "\n}\n", false);
   }
 
   /** Adds a function without parameters or result, and returns the statement that calls it. */
@@ -110,6 +127,34 @@ public final class Generated {
 
   public static String assign(List<ExprCode> fields, List<ExprCode> values) {
     return eachPair(fields, values, i -> Template.of("${aIsNull} = ${bIsNull};\n${a} = ${b};\n"))
+        .collect(joining());
+  }
+
+  /** Stores values that may themselves be some of the fields. */
+  public static String assignAtOnce(CodegenContext ctx, List<ExprCode> fields, Values values) {
+    StringBuilder code = new StringBuilder(values.code());
+    List<ExprCode> copies = new ArrayList<>();
+    for (int i = 0; i < fields.size(); i++) {
+      ExprCode copy =
+          ExprCode.apply(
+              JavaCode.isNullVariable(ctx.freshName("isNull")),
+              JavaCode.variable(ctx.freshName("value"), fields.get(i).value().javaType()));
+      code.append("boolean " + copy.isNull() + ";\n")
+          .append(CodeGenerator.typeName(copy.value().javaType()) + " " + copy.value() + ";\n");
+      copies.add(copy);
+    }
+    return code + assign(copies, values.variables()) + assign(fields, copies);
+  }
+
+  /** Evaluates the wanted columns of a row, and stores them in their fields. */
+  public static String assignWanted(
+      List<ExprCode> fields, List<ExprCode> row, List<Attribute> columns, AttributeSet wanted) {
+    return IntStream.range(0, columns.size())
+        .filter(i -> wanted.contains(columns.get(i)))
+        .mapToObj(
+            i ->
+                evaluate(row.subList(i, i + 1))
+                    + assign(fields.subList(i, i + 1), row.subList(i, i + 1)))
         .collect(joining());
   }
 

@@ -8,6 +8,9 @@ import java.util.stream.IntStream;
 import org.apache.spark.sql.catalyst.bucketing.Interop;
 import org.apache.spark.sql.catalyst.bucketing.Template;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.NullsFirst$;
+import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.catalyst.expressions.codegen.CodeGenerator;
 import org.apache.spark.sql.catalyst.expressions.codegen.CodegenContext;
 import org.apache.spark.sql.catalyst.expressions.codegen.ExprCode;
@@ -31,6 +34,7 @@ public final class VectorFields {
     this.columns = Plans.output(plan);
     this.classes =
         Interop.optional(plan.vectorTypes())
+            .filter(any -> plan.supportsColumnar())
             .map(Interop::list)
             .orElseGet(() -> Collections.nCopies(columns.size(), ColumnVector.class.getName()));
     this.fields = classes.stream().map(type -> Generated.field(ctx, type, "vector")).toList();
@@ -55,6 +59,40 @@ public final class VectorFields {
     return IntStream.range(0, fields.size())
         .mapToObj(i -> read(fields.get(i), columns.get(i), index))
         .toList();
+  }
+
+  public Values evaluate(List<? extends Expression> expressions, String index) {
+    return Values.of(ctx, expressions, columns, row(index));
+  }
+
+  /** Adds a function that compares the rows at two indexes, and returns its name. */
+  public String comparator(List<SortOrder> order) {
+    String body =
+        order.stream()
+            .map(key -> "if ((order = " + comparator(key) + "(a, b)) != 0) return order;\n")
+            .collect(joining("", "int order;\n", "return 0;"));
+    return Generated.method(ctx, "int", "compare", "int a, int b", body);
+  }
+
+  private String comparator(SortOrder key) {
+    Values a = evaluate(List.of(key.child()), "a");
+    Values b = evaluate(List.of(key.child()), "b");
+    String first = Generated.name((key.isAscending() ? a : b).only());
+    String second = Generated.name((key.isAscending() ? b : a).only());
+    String body =
+        Template.of(
+                """
+                ${evaluate}
+                if (${aIsNull} || ${bIsNull}) return ${sign}Boolean.compare(${aIsNull}, ${bIsNull});
+                return ${comparison};
+                """)
+            .set("evaluate", a.code() + b.code())
+            .set("aIsNull", a.only().isNull())
+            .set("bIsNull", b.only().isNull())
+            .set("sign", key.nullOrdering() instanceof NullsFirst$ ? "-" : "")
+            .set("comparison", ctx.genComp(key.dataType(), first, second))
+            .render();
+    return Generated.method(ctx, "int", "compareKey", "int a, int b", body);
   }
 
   private ExprCode read(String vector, Attribute column, String index) {

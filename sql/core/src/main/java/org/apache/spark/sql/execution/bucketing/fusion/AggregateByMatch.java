@@ -1,10 +1,9 @@
 package org.apache.spark.sql.execution.bucketing.fusion;
 
-import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
-import org.apache.spark.sql.catalyst.bucketing.Interop;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.aggregate.Partial$;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.aggregate.HashAggregateExec;
 import org.apache.spark.sql.execution.bucketing.aggregate.FusedSortAggregateExec;
@@ -30,19 +29,23 @@ record AggregateByMatch(Predicate<SparkPlan> generatesCode) implements Fusion {
   @Override
   public Optional<SparkPlan> fuse(SparkPlan plan) {
     if (!(plan instanceof HashAggregateExec partial
-        && SortedAggregates.isPlainPartial(partial)
+        && SortedAggregates.isPartial(partial)
+        && Plans.functions(partial).stream()
+            .allMatch(each -> each.mode() instanceof Partial$ && !each.isDistinct())
+        && Plans.groupingKeys(partial).stream().allMatch(Attribute.class::isInstance)
         && FusedSortMergeJoinExec.thatBuffersKeysOf(partial)
             .exists(join -> join.buffering().streamedToBufferedBytes() >= LEAST_ROWS_PER_MATCH)
         && generatesCode.test(partial))) {
       return Optional.empty();
     }
-    List<Attribute> output = Plans.output(partial);
+
     SparkPlan runs =
         new FusedSortAggregateExec(
             Option.empty(),
             partial.groupingExpressions(),
             partial.aggregateExpressions(),
-            Interop.seq(output.subList(partial.groupingExpressions().size(), output.size())),
+            Plans.outputBuffers(partial),
+            0,
             partial.resultExpressions(),
             partial.child());
     return Optional.of(Plans.mergingBuffers(partial, runs));

@@ -25,9 +25,9 @@ public final class FuseBucketOperators {
     SparkPlan fused = plan;
     for (Fusion fusion :
         List.of(
-            new KeepBatches(batches),
+            new KeepBatches(batches).or(new FuseWindow(batches)),
             new FuseMergeJoin(batches, generatesCode),
-            new FuseSortedAggregate(generatesCode),
+            new FuseSortedAggregate(batches, generatesCode),
             new DropNeedlessSort(),
             new AggregateByMatch(generatesCode))) {
       fused =

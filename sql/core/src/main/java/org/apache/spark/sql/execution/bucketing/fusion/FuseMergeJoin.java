@@ -33,7 +33,7 @@ import org.apache.spark.sql.execution.joins.SortMergeJoinExec;
 import scala.collection.immutable.Seq;
 
 /**
- * Replaces a sort-merge join that runs in buckets, unless it is a full outer join.
+ * Replaces a sort-merge join that runs in buckets.
  *
  * <pre>
  * SortMergeJoin                    FusedSortMergeJoin
@@ -45,9 +45,8 @@ import scala.collection.immutable.Seq;
 record FuseMergeJoin(BatchInputs batches, Predicate<SparkPlan> generatesCode) implements Fusion {
   @Override
   public Optional<SparkPlan> fuse(SparkPlan plan) {
-    if (!(plan instanceof SortMergeJoinExec join)
-        || join.joinType() instanceof FullOuter$
-        || !generatesCode.test(join)) {
+    if (!(plan instanceof SortMergeJoinExec join) || !generatesCode.test(join)) {
+
       return Optional.empty();
     }
     return AlignedJoins.decision(join)
@@ -64,11 +63,12 @@ record FuseMergeJoin(BatchInputs batches, Predicate<SparkPlan> generatesCode) im
   }
 
   private static Buffering buffering(SortMergeJoinExec join, double leftToRightBytes) {
-    boolean isInner = join.joinType() instanceof InnerLike;
-    String reason = isInner ? "which is no larger than the other" : "as the join type demands";
+    boolean eitherWillDo =
+        join.joinType() instanceof InnerLike || join.joinType() instanceof FullOuter$;
+    String reason = eitherWillDo ? "which is no larger than the other" : "as the join type demands";
     SideWork left = work(join.left(), join.leftKeys());
     SideWork right = work(join.right(), join.rightKeys());
-    return (isInner ? leftToRightBytes < 1 : join.joinType() instanceof RightOuter$)
+    return (eitherWillDo ? leftToRightBytes < 1 : join.joinType() instanceof RightOuter$)
         ? new Buffering(BuildLeft$.MODULE$, reason, 1 / leftToRightBytes, right, left)
         : new Buffering(BuildRight$.MODULE$, reason, leftToRightBytes, left, right);
   }

@@ -2,38 +2,80 @@ package org.apache.spark.sql.execution.bucketing.fusion;
 
 import java.util.Optional;
 import java.util.function.Predicate;
-import org.apache.spark.sql.catalyst.expressions.aggregate.Complete$;
+import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
+import org.apache.spark.sql.execution.ColumnarToRowExec;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.aggregate.HashAggregateExec;
+import org.apache.spark.sql.execution.bucketing.aggregate.BatchAggregateExec;
 import org.apache.spark.sql.execution.bucketing.aggregate.FusedSortAggregateExec;
 import org.apache.spark.sql.execution.bucketing.plan.SortedAggregates;
 import org.apache.spark.sql.execution.bucketing.shim.Plans;
+import scala.collection.immutable.Seq;
 
 /**
- * Replaces a pair of hash aggregates whose groups come one after another.
+ * Replaces a pair of hash aggregates whose input is sorted by their keys, or by some of them. In
+ * the second case a small hash table first brings together the groups of each run.
  *
  * <pre>
  * HashAggregate, final             FusedSortAggregate
  * +- HashAggregate, partial  =&gt;    +- input
- *    +- input, sorted by the keys
+ *    +- input, sorted by all keys
+ *
+ * HashAggregate, final             FusedSortAggregate, final
+ * +- HashAggregate, partial  =&gt;    +- ColumnarToRow
+ *    +- input, sorted by some         +- BatchAggregate, partial
+ *                                        +- input
  * </pre>
  */
-record FuseSortedAggregate(Predicate<SparkPlan> generatesCode) implements Fusion {
+record FuseSortedAggregate(BatchInputs batches, Predicate<SparkPlan> generatesCode)
+    implements Fusion {
   @Override
   public Optional<SparkPlan> fuse(SparkPlan plan) {
-    // Only the partial aggregate's functions still have their FILTER clauses.
-    return SortedAggregates.partialBelow(plan)
-        .filter(partial -> generatesCode.test(plan) && generatesCode.test(partial))
+    return SortedAggregates.at(plan)
+        .filter(pair -> generatesCode.test(pair.last()) && generatesCode.test(pair.partial()))
+        .flatMap(pair -> pair.isSortedByAllKeys() ? Optional.of(inOneStep(pair)) : byRuns(pair));
+  }
+
+  /** Only the partial aggregate's functions still have their FILTER clauses. */
+  private static SparkPlan inOneStep(SortedAggregates.Pair pair) {
+    HashAggregateExec partial = pair.partial();
+    return withResultsOf(
+        pair.last(),
+        Plans.putsOutBuffers(pair.last())
+            ? partial.aggregateExpressions()
+            : Plans.finishedFunctions(partial),
+        partial.initialInputBufferOffset(),
+        partial.child());
+  }
+
+  private Optional<SparkPlan> byRuns(SortedAggregates.Pair pair) {
+    HashAggregateExec partial = pair.partial();
+    HashAggregateExec last = pair.last();
+    return batches
+        .orNarrowRows(partial.child())
+        .filter(any -> BatchInputs.fitsInBatchClass(partial))
+        .map(input -> Plans.inPlaceOf(partial, BatchAggregateExec.of(partial, pair.order(), input)))
         .map(
-            partial -> {
-              HashAggregateExec last = (HashAggregateExec) plan;
-              return new FusedSortAggregateExec(
-                  last.requiredChildDistributionExpressions(),
-                  last.groupingExpressions(),
-                  Plans.functionsInMode(partial, Complete$.MODULE$),
-                  last.aggregateAttributes(),
-                  last.resultExpressions(),
-                  partial.child());
-            });
+            groups ->
+                withResultsOf(
+                    last,
+                    last.aggregateExpressions(),
+                    last.initialInputBufferOffset(),
+                    new ColumnarToRowExec(groups)));
+  }
+
+  private static SparkPlan withResultsOf(
+      HashAggregateExec last,
+      Seq<AggregateExpression> functions,
+      int bufferOffset,
+      SparkPlan input) {
+    return new FusedSortAggregateExec(
+        last.requiredChildDistributionExpressions(),
+        last.groupingExpressions(),
+        functions,
+        Plans.putsOutBuffers(last) ? Plans.outputBuffers(last) : last.aggregateAttributes(),
+        bufferOffset,
+        last.resultExpressions(),
+        input);
   }
 }

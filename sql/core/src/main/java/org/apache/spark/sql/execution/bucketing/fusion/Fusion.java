@@ -7,4 +7,9 @@ import org.apache.spark.sql.execution.SparkPlan;
 interface Fusion {
   /** Returns what is to take the node's place, if anything. Its children have had their turn. */
   Optional<SparkPlan> fuse(SparkPlan plan);
+
+  /** Both rules in one pass, so that either can build on what the other has made below it. */
+  default Fusion or(Fusion other) {
+    return plan -> fuse(plan).or(() -> other.fuse(plan));
+  }
 }

@@ -21,7 +21,7 @@ import org.apache.spark.sql.execution.bucketing.shim.Plans;
 record KeepBatches(BatchInputs batches) implements Fusion {
   @Override
   public Optional<SparkPlan> fuse(SparkPlan plan) {
-    if (!(plan instanceof BatchCapable operator)) {
+    if (!(plan instanceof BatchCapable operator && BatchInputs.fitsInBatchClass(plan))) {
       return Optional.empty();
     }
     List<SparkPlan> inputs =

@@ -1,9 +1,7 @@
 package org.apache.spark.sql.execution.bucketing.join;
 
 import java.util.List;
-import org.apache.spark.sql.catalyst.bucketing.Interop;
 import org.apache.spark.sql.catalyst.bucketing.Template;
-import org.apache.spark.sql.catalyst.expressions.AttributeSet$;
 import org.apache.spark.sql.catalyst.expressions.codegen.CodegenContext;
 import org.apache.spark.sql.catalyst.expressions.codegen.ExprCode;
 import org.apache.spark.sql.catalyst.expressions.codegen.JavaCode;
@@ -15,9 +13,8 @@ import org.apache.spark.sql.catalyst.plans.LeftOuter$;
 import org.apache.spark.sql.catalyst.plans.LeftSemi$;
 import org.apache.spark.sql.catalyst.plans.RightOuter$;
 import org.apache.spark.sql.execution.bucketing.codegen.Generated;
-import org.apache.spark.sql.execution.bucketing.shim.Plans;
+import org.apache.spark.sql.execution.bucketing.codegen.Values;
 import org.apache.spark.sql.types.DataTypes;
-import scala.Option;
 
 /**
  * Generates a {@link FusedSortMergeJoinExec}. For each streamed row the buffered side moves forward
@@ -30,12 +27,10 @@ import scala.Option;
 final class MergeJoinCode {
   private final FusedSortMergeJoinExec join;
   private final CodegenContext ctx;
-  private final StreamedSideCode streamed;
+  private final SideCursor streamed;
   private final BufferedSideCode buffered;
 
-  // Fields: the size of the streamed batch, and the row and the match at which to resume.
-  private final String size;
-  private final String nextRow;
+  /** The field for the match at which to resume the streamed side's next row. */
   private final String nextMatch;
 
   // Local variables: the streamed row's index, its number of matches, and the current one's index.
@@ -46,10 +41,9 @@ final class MergeJoinCode {
   MergeJoinCode(FusedSortMergeJoinExec join, CodegenContext ctx, String beforeMatchChanges) {
     this.join = join;
     this.ctx = ctx;
-    this.streamed = StreamedSideCode.of(ctx, join.streamed());
+    this.streamed = new SideCursor(ctx, join.streamed(), 0);
     this.buffered = new BufferedSideCode(join, ctx, beforeMatchChanges);
-    this.size = Generated.field(ctx, "int", "size");
-    this.nextRow = Generated.field(ctx, "int", "nextRow");
+
     this.nextMatch = Generated.field(ctx, "long", "nextMatch");
     this.row = ctx.freshName("row");
     this.matches = ctx.freshName("matches");
@@ -72,26 +66,23 @@ final class MergeJoinCode {
 
   /** At the end, both sides may free their sorters and must check the rest of foreign files. */
   private String loadBatch() {
-    String input = Generated.field(ctx, "scala.collection.Iterator", "streamedInput", "inputs[0]");
+
     return template(
             """
             if (${ended}) return false;
-            if (${nothingCanMatch} || !${input}.hasNext()) {
+            if (${nothingCanMatch} || !${loadNext}) {
               ${ended} = true;
               ${finishBuffered}
               ${plan}.cleanupResources();
               return false;
             }
-            ${loadNext}
-            ${nextRow} = 0;
             return true;
             """)
         .set("ended", Generated.field(ctx, "boolean", "ended"))
         .set("nothingCanMatch", endsWithoutBufferedRows() ? buffered.isKnownEmpty() : "false")
-        .set("input", input)
         .set("finishBuffered", buffered.finish())
         .set("plan", ctx.addReferenceObj("plan", join, null))
-        .set("loadNext", streamed.loadNext(input, size))
+        .set("loadNext", streamed.load())
         .render();
   }
 
@@ -127,15 +118,23 @@ final class MergeJoinCode {
   }
 
   private String findRun() {
-    List<ExprCode> columns = streamed.row(row);
-    String readColumns =
-        join.evaluateRequiredVariables(
-            join.streamed().output(),
-            Interop.seq(columns),
-            AttributeSet$.MODULE$.apply(Interop.seq(join.streamedKeys())));
-    List<ExprCode> keys =
-        Generated.over(ctx, join.streamedKeys(), Plans.output(join.streamed()), columns);
-    return readColumns + buffered.findRun(keys, matches);
+    Values keys = streamed.evaluate(join.streamedKeys(), row);
+    return template(
+            """
+            ${evaluateKeys}
+            if (!${matchesNothing}) {
+              if (!${isRunOfRow}) {
+                ${findRun}
+              }
+              ${matches} = ${runSize};
+            }
+            """)
+        .set("evaluateKeys", keys.code())
+        .set("matchesNothing", buffered.matchesNothing(keys.variables()))
+        .set("isRunOfRow", buffered.isRunOf(keys.variables()))
+        .set("findRun", buffered.findRun(keys.variables()))
+        .set("runSize", buffered.runSize())
+        .render();
   }
 
   private String joinRow() {
@@ -213,7 +212,7 @@ final class MergeJoinCode {
             """)
         .set("found", found)
         .set("moveToMatch", join.condition().isDefined() ? buffered.moveToMatch(match) : "")
-        .set("ifConditionHolds", ifConditionHolds())
+        .set("ifConditionHolds", buffered.ifConditionHolds(streamed.row(row)))
         .set("wanted", wanted)
         .set("emit", emit(added))
         .set("pause", pause("false"))
@@ -224,21 +223,10 @@ final class MergeJoinCode {
   private Template matchLoop(String text) {
     return template(text)
         .set("moveToMatch", buffered.moveToMatch(match))
-        .set("ifConditionHolds", ifConditionHolds())
-        .set("loadMatch", buffered.loadMatch(matches))
+        .set("ifConditionHolds", buffered.ifConditionHolds(streamed.row(row)))
+        .set("loadMatch", buffered.loadMatch())
         .set("emit", emit(buffered.match()))
         .set("pause", pause(match + " + 1 < " + matches));
-  }
-
-  /** Code that ends in {@code if (…)}, or nothing if the join has no further condition. */
-  private String ifConditionHolds() {
-    return join.getJoinCondition(
-            ctx,
-            Interop.seq(streamed.row(row)),
-            join.streamed(),
-            join.buffered(),
-            Option.apply(buffered.matchRow()))
-        ._2();
   }
 
   private String emit(List<ExprCode> other) {
@@ -272,8 +260,8 @@ final class MergeJoinCode {
   private Template template(String text) {
     return Template.of(text)
         .set("limitNotReached", join.limitNotReachedCond())
-        .set("size", size)
-        .set("nextRow", nextRow)
+        .set("size", streamed.size())
+        .set("nextRow", streamed.next())
         .set("nextMatch", nextMatch)
         .set("row", row)
         .set("matches", matches)

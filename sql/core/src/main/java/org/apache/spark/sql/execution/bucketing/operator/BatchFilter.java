@@ -3,7 +3,6 @@ package org.apache.spark.sql.execution.bucketing.operator;
 import com.google.common.base.Suppliers;
 import com.google.common.collect.Iterators;
 import java.io.Serializable;
-import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
 import java.util.function.Supplier;
@@ -14,11 +13,12 @@ import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.IsNotNull;
 import org.apache.spark.sql.catalyst.expressions.Literal;
-import org.apache.spark.sql.catalyst.expressions.codegen.CodeAndComment;
-import org.apache.spark.sql.catalyst.expressions.codegen.CodeGenerator;
 import org.apache.spark.sql.catalyst.expressions.codegen.CodegenContext;
 import org.apache.spark.sql.catalyst.expressions.codegen.ExprCode;
 import org.apache.spark.sql.execution.FilterExec;
+import org.apache.spark.sql.execution.bucketing.codegen.BatchClass;
+import org.apache.spark.sql.execution.bucketing.codegen.Generated;
+import org.apache.spark.sql.execution.bucketing.codegen.VectorFields;
 import org.apache.spark.sql.execution.bucketing.scan.GatheredBatch;
 import org.apache.spark.sql.execution.bucketing.shim.Plans;
 import org.apache.spark.sql.execution.bucketing.shim.Trees;
@@ -26,7 +26,6 @@ import org.apache.spark.sql.execution.metric.SQLMetric;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.vectorized.ColumnVector;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
-import scala.jdk.javaapi.CollectionConverters;
 
 /**
  * A filter and a choice of columns, applied to batches without copying a value. The filter's code
@@ -40,8 +39,7 @@ public final class BatchFilter implements Serializable {
   private final int[] columns;
   private final int[] notNullColumns;
   private final boolean onlyDropsNulls;
-  private final CodeAndComment code;
-  private final Object[] references;
+  private final BatchClass<Test> tests;
   private final SQLMetric outputRows;
 
   /** The generated class. */
@@ -65,14 +63,12 @@ public final class BatchFilter implements Serializable {
     this.onlyDropsNulls =
         notNullColumns.length == conditions.size()
             || plan.condition().equals(Literal.TrueLiteral());
-    CodegenContext ctx = new CodegenContext();
-    this.code = generate(ctx, new FilterExec(plan.condition(), plan.child()));
-    this.references = CollectionConverters.asJava(ctx.references()).toArray();
+    this.tests = generate(new FilterExec(plan.condition(), plan.child()));
     this.outputRows = outputRows;
   }
 
   Iterator<ColumnarBatch> apply(int partition, Iterator<ColumnarBatch> batches) {
-    Supplier<Test> test = Suppliers.memoize(() -> compile(partition));
+    Supplier<Test> test = Suppliers.memoize(() -> tests.newInstance(partition));
     GatheredBatch kept = new GatheredBatch(input, 1);
     return Iterators.transform(
         batches,
@@ -91,63 +87,35 @@ public final class BatchFilter implements Serializable {
     return onlyDropsNulls && IntStream.of(notNullColumns).noneMatch(i -> batch.column(i).hasNull());
   }
 
-  private Test compile(int partition) {
-    Object[] arguments = Arrays.copyOf(references, references.length + 1);
-    arguments[references.length] = partition;
-    return (Test) CodeGenerator.compile(code)._1().generate(arguments);
-  }
-
   private static int[] ordinals(List<Expression> wanted, List<Attribute> among) {
     return wanted.stream().mapToInt(column -> Trees.indexOf(among, column).orElseThrow()).toArray();
   }
 
-  private static CodeAndComment generate(CodegenContext ctx, FilterExec filter) {
+  private static BatchClass<Test> generate(FilterExec filter) {
+    CodegenContext ctx = new CodegenContext();
     VectorFields vectors = new VectorFields(ctx, filter.child());
     List<ExprCode> row = vectors.row("rowIndex");
     Generated.readFrom(ctx, row);
     String continueUnlessRowPasses =
         filter.generatePredicateCode(
             ctx, filter.condition(), filter.child().output(), Interop.seq(row));
-    String source =
+    String methods =
         Template.of(
                 """
-                public Object generate(Object[] references) {
-                  return new GeneratedBatchFilter(references);
-                }
-
-                final class GeneratedBatchFilter implements ${Test} {
-                  private final Object[] references;
-                  ${declareFields}
-
-                  public GeneratedBatchFilter(Object[] references) {
-                    this.references = references;
-                    int partitionIndex = ((Integer) references[references.length - 1]).intValue();
-                    ${initializeFields}
-                    ${initializePartition}
+                public void run(${ColumnarBatch} batch, ${GatheredBatch} kept) {
+                  ${loadVectors}
+                  int rows = batch.numRows();
+                  for (int rowIndex = 0; rowIndex < rows; rowIndex++) {
+                    ${continueUnlessRowPasses}
+                    kept.add(0, rowIndex);
                   }
-
-                  public void run(${ColumnarBatch} batch, ${GatheredBatch} kept) {
-                    ${loadVectors}
-                    int rows = batch.numRows();
-                    for (int rowIndex = 0; rowIndex < rows; rowIndex++) {
-                      ${continueUnlessRowPasses}
-                      kept.add(0, rowIndex);
-                    }
-                  }
-
-                  ${functions}
                 }
                 """)
-            .set("Test", Test.class.getName())
             .set("ColumnarBatch", ColumnarBatch.class.getName())
             .set("GatheredBatch", GatheredBatch.class.getName())
             .set("loadVectors", vectors.load("batch"))
             .set("continueUnlessRowPasses", continueUnlessRowPasses)
-            .set("declareFields", ctx.declareMutableStates())
-            .set("initializeFields", ctx.initMutableStates())
-            .set("initializePartition", ctx.initPartition())
-            .set("functions", ctx.emitExtraCode() + ctx.declareAddedFunctions())
             .render();
-    return new CodeAndComment(source, ctx.getPlaceHolderToComments());
+    return new BatchClass<>(Test.class, ctx, methods);
   }
 }

@@ -1,10 +1,9 @@
 package org.apache.spark.sql.execution.bucketing.plan;
 
-import java.util.HashSet;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
-import java.util.stream.IntStream;
 import org.apache.spark.sql.catalyst.bucketing.Interop;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.execution.SparkPlan;
@@ -28,26 +27,30 @@ public final class Orders {
     return length;
   }
 
-  /** Whether rows that are equal in these keys follow one another. */
-  static boolean groups(SparkPlan plan, List<? extends Expression> keys) {
-    List<SortOrder> actual = Plans.ordering(plan);
-    Set<Integer> covered = new HashSet<>();
-    for (SortOrder order : actual) {
-      List<Integer> same =
-          IntStream.range(0, keys.size())
-              .filter(i -> Trees.indexOf(Interop.list(order.children()), keys.get(i)).isPresent())
-              .boxed()
+  /** The plan's order for as long as it is by columns among these keys, under their names. */
+  static List<SortOrder> byKeys(SparkPlan plan, List<Expression> keys) {
+    List<SortOrder> byKeys = new ArrayList<>();
+    for (SortOrder order : Plans.ordering(plan)) {
+      List<Expression> same =
+          keys.stream()
+              .filter(key -> key instanceof Attribute)
+              .filter(key -> Trees.indexOf(Interop.list(order.children()), key).isPresent())
               .toList();
       if (same.isEmpty()) {
         break;
       }
-      covered.addAll(same);
+      byKeys.add(
+          new SortOrder(
+              same.get(0),
+              order.direction(),
+              order.nullOrdering(),
+              Interop.seq(same.subList(1, same.size()))));
     }
-    return !keys.isEmpty() && covered.size() == keys.size();
+    return byKeys;
   }
 
   /** Whether a bucketed scan delivers rows to this plan without an exchange in between. */
-  static boolean isFedByBuckets(SparkPlan plan) {
+  public static boolean isFedByBuckets(SparkPlan plan) {
     return Plans.existsInStage(plan, node -> node instanceof BucketedScanExec);
   }
 }

@@ -3,13 +3,13 @@ package org.apache.spark.sql.execution.bucketing.plan;
 import com.google.common.collect.Lists;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import org.apache.spark.sql.catalyst.bucketing.Interop;
 import org.apache.spark.sql.catalyst.bucketing.NullSafeKeys;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.execution.SortExec;
 import org.apache.spark.sql.execution.SparkPlan;
-import org.apache.spark.sql.execution.aggregate.BaseAggregateExec;
 import org.apache.spark.sql.execution.bucketing.listing.DirectoryIndex;
 import org.apache.spark.sql.execution.bucketing.operator.BucketUnionExec;
 import org.apache.spark.sql.execution.bucketing.scan.BucketNotes;
@@ -46,22 +46,19 @@ public final class TrimBucketOrder extends Rule<SparkPlan> {
     } else if (plan instanceof SortExec sort) {
       return trimSort(sort);
     }
+    Optional<SortedAggregates.Pair> pair = SortedAggregates.at(plan);
+    if (pair.isPresent()) {
+      int keys = pair.get().order().size();
+      return plan.mapChildren(partial -> partial.mapChildren(input -> trim(input, keys)));
+    }
     int passedOn = Math.min(needed, plan.outputOrdering().size());
     List<SparkPlan> children = new ArrayList<>();
     for (int i = 0; i < plan.children().size(); i++) {
       SparkPlan child = plan.children().apply(i);
       int own = plan.requiredChildOrdering().apply(i).size();
-      if (SortedAggregates.partialBelow(plan).isPresent()) {
-        children.add(child.mapChildren(input -> trim(input, groupingKeys(child))));
-      } else {
-        children.add(trim(child, Math.max(own, passedOn)));
-      }
+      children.add(trim(child, Math.max(own, passedOn)));
     }
     return Plans.withChildren(plan, children);
-  }
-
-  private static int groupingKeys(SparkPlan aggregate) {
-    return ((BaseAggregateExec) aggregate).groupingExpressions().size();
   }
 
   private static SparkPlan trimScan(BucketedScanExec scan, int needed) {

@@ -8,12 +8,14 @@ import java.util.List;
 import java.util.function.Predicate;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.IntStream;
+import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.bucketing.Interop;
 import org.apache.spark.sql.catalyst.expressions.BoundReference;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
+import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.bucketing.catalog.RowLayout;
 import org.apache.spark.sql.execution.bucketing.spill.RowBatcher;
 import org.apache.spark.sql.execution.bucketing.spill.SpillFile;
@@ -26,6 +28,20 @@ import org.jspecify.annotations.Nullable;
 public record Batches() implements RowsOrBatches<ColumnarBatch> {
   /** One row in so many is measured. A prime, so that no period in the data goes unseen. */
   private static final int SAMPLE_STRIDE = 127;
+
+  /** A plan's own batches, or else copies of its rows. */
+  public static RDD<ColumnarBatch> of(SparkPlan plan) {
+    if (plan.supportsColumnar()) {
+      return plan.executeColumnar();
+    }
+    StructType schema = plan.schema();
+    return plan.execute()
+        .toJavaRDD()
+        .mapPartitions(
+            rows ->
+                new Batches().restore(Iterators.transform(rows, row -> (UnsafeRow) row), schema))
+        .rdd();
+  }
 
   @Override
   public Class<ColumnarBatch> type() {

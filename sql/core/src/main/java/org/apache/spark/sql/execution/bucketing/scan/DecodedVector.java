@@ -27,7 +27,7 @@ public final class DecodedVector extends ColumnVector {
   private boolean[] nulls = new boolean[0];
   private int numNulls;
 
-  private DecodedVector(DataType type) {
+  DecodedVector(DataType type) {
     super(type);
     physical = PhysicalDataType.apply(type);
   }
@@ -64,12 +64,28 @@ public final class DecodedVector extends ColumnVector {
         });
   }
 
-  private void fill(ColumnVector source, int size) {
+  /** Copies chosen rows of vectors of this class. */
+  void gather(ColumnVector[] sources, int[] sourceOf, int[] rowOf, int size, boolean mayHaveNull) {
+    clear(size);
+    for (int row = 0; row < size; row++) {
+      values[row] = ((DecodedVector) sources[sourceOf[row]]).values[rowOf[row]];
+    }
+    for (int row = 0; mayHaveNull && row < size; row++) {
+      nulls[row] = sources[sourceOf[row]].isNullAt(rowOf[row]);
+      numNulls += nulls[row] ? 1 : 0;
+    }
+  }
+
+  private void clear(int size) {
     if (size > values.length) {
       values = new long[size];
       nulls = new boolean[size];
     }
     numNulls = 0;
+  }
+
+  private void fill(ColumnVector source, int size) {
+    clear(size);
     if (!source.hasNull()) {
       copy(source, 0, size);
       return;

@@ -8,6 +8,7 @@ import org.apache.spark.sql.vectorized.ColumnarBatch;
 /** A batch made of chosen rows of other batches, valid for as long as those are. */
 public final class GatheredBatch {
   private final GatheredVector[] columns;
+  private final ColumnVector[] output;
   private final ColumnarBatch batch;
   private int[] sourceOf = new int[0];
   private int[] rowOf = new int[0];
@@ -17,7 +18,8 @@ public final class GatheredBatch {
     columns = new GatheredVector[schema.length()];
     Arrays.setAll(
         columns, i -> new GatheredVector(schema.apply(i).dataType(), new ColumnVector[sources]));
-    batch = new ColumnarBatch(columns);
+    output = new ColumnVector[columns.length];
+    batch = new ColumnarBatch(output);
   }
 
   public void setSource(int source, ColumnarBatch rows) {
@@ -64,8 +66,9 @@ public final class GatheredBatch {
   }
 
   public ColumnarBatch finish() {
-    for (GatheredVector column : columns) {
-      column.select(sourceOf, rowOf, size);
+    for (int i = 0; i < columns.length; i++) {
+      columns[i].select(sourceOf, rowOf, size);
+      output[i] = columns[i].orDecodedCopy();
     }
     batch.setNumRows(size);
     return batch;

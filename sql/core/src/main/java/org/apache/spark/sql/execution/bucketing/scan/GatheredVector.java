@@ -21,6 +21,7 @@ final class GatheredVector extends ColumnVector {
   private int[] rowOf = new int[0];
   private int size;
   private boolean mayHaveNull;
+  private @Nullable DecodedVector copy;
 
   GatheredVector(DataType type, ColumnVector[] sources) {
     super(type);
@@ -40,6 +41,20 @@ final class GatheredVector extends ColumnVector {
     for (ColumnVector source : sources) {
       mayHaveNull |= source != null && source.hasNull();
     }
+  }
+
+  /** Numbers that were in plain arrays stay so, which costs less than to reach them through us. */
+  ColumnVector orDecodedCopy() {
+    for (ColumnVector source : sources) {
+      if (source != null && !(source instanceof DecodedVector)) {
+        return this;
+      }
+    }
+    if (copy == null) {
+      copy = new DecodedVector(type);
+    }
+    copy.gather(sources, sourceOf, rowOf, size, mayHaveNull);
+    return copy;
   }
 
   /** The sources belong to their readers. */

@@ -1,60 +1,44 @@
 package org.apache.spark.sql.execution.bucketing.sort;
 
-import static java.util.Objects.requireNonNull;
-
-import java.io.IOException;
+import java.util.Collections;
 import java.util.Iterator;
 import java.util.function.IntBinaryOperator;
-import java.util.function.Supplier;
 import java.util.stream.IntStream;
-import org.apache.spark.TaskContext;
 import org.apache.spark.sql.catalyst.InternalRow;
-import org.apache.spark.sql.catalyst.bucketing.BucketError;
 import org.apache.spark.sql.catalyst.bucketing.Interop;
 import org.apache.spark.sql.catalyst.expressions.BaseOrdering;
 import org.apache.spark.sql.catalyst.expressions.RowOrdering;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
-import org.apache.spark.sql.execution.UnsafeExternalRowSorter;
-import org.apache.spark.sql.execution.bucketing.shim.Plans;
 import org.apache.spark.sql.execution.bucketing.spill.RowArena;
 import org.apache.spark.sql.execution.metric.SQLMetric;
-import org.jspecify.annotations.Nullable;
 import scala.collection.immutable.Seq;
 
 /**
  * Collects the rows of one run of equal prefix, and gives them back sorted by the other columns. A
  * short run is sorted in place; a long one goes to Spark's external sorter, which spills.
  */
-final class SortedRun implements Iterator<UnsafeRow> {
+public final class SortedRun implements Iterator<UnsafeRow> {
   private static final long SHORT_RUN_BYTES = 256 << 10;
-  private static final int INSERTION_SORT_ROWS = 16;
+  static final int INSERTION_SORT_ROWS = 16;
 
   private final BaseOrdering prefix;
   private final BaseOrdering suffix;
-  private final Supplier<UnsafeExternalRowSorter> sorters;
-  private final SQLMetric spillSize;
+  private final SpillingSorter sorter;
   private final RowArena rows;
   private final UnsafeRow other;
   private int[] order = new int[0];
   private int position;
-  private long spilledBefore;
-  private @Nullable UnsafeExternalRowSorter sorter;
-  private scala.collection.@Nullable Iterator<InternalRow> longRun;
+  private Iterator<UnsafeRow> longRun = Collections.emptyIterator();
 
   SortedRun(PartialSortExec sort, SQLMetric spillSize) {
     Seq<SortOrder> rest =
         Interop.seq(Interop.list(sort.sortOrder()).subList(sort.sorted(), sort.sortOrder().size()));
     this.prefix = RowOrdering.create(sort.requiredChildOrdering().head(), sort.output());
     this.suffix = RowOrdering.create(rest, sort.output());
-    this.sorters = () -> Plans.sort(rest, sort.child()).createSorter();
-    this.spillSize = spillSize;
+    this.sorter = new SpillingSorter(rest, sort.child(), spillSize);
     this.rows = new RowArena(sort.output().size());
     this.other = new UnsafeRow(sort.output().size());
-  }
-
-  boolean samePrefix(InternalRow a, InternalRow b) {
-    return prefix.compare(a, b) == 0;
   }
 
   void start(UnsafeRow first) {
@@ -63,60 +47,44 @@ final class SortedRun implements Iterator<UnsafeRow> {
   }
 
   boolean isContinuedBy(InternalRow row) {
-    return samePrefix(rows.get(0), row);
+    return prefix.compare(rows.get(0), row) == 0;
   }
 
   void add(UnsafeRow row) {
-    if (sorter == null && rows.bytes() <= SHORT_RUN_BYTES) {
+    if (rows.bytes() <= SHORT_RUN_BYTES) {
       rows.add(row);
       return;
     }
-    try {
-      if (sorter == null) {
-        spilledBefore = TaskContext.get().taskMetrics().memoryBytesSpilled();
-        sorter = sorters.get();
-        for (int i = 0; i < rows.size(); i++) {
-          sorter.insertRow(rows.get(i));
-        }
-      }
-      sorter.insertRow(row);
-    } catch (IOException e) {
-      throw BucketError.unchecked(e);
+    if (sorter.isEmpty()) {
+      IntStream.range(0, rows.size()).forEach(i -> sorter.add(rows.get(i)));
     }
+    sorter.add(row);
   }
 
   void sort() {
-    if (sorter == null) {
+    if (sorter.isEmpty()) {
       order = rows.size() > order.length ? new int[2 * rows.size()] : order;
       sort(order, 0, rows.size(), (a, b) -> suffix.compare(rows.get(a), rows.point(other, b)));
       position = 0;
       return;
     }
-    try {
-      longRun = sorter.sort();
-    } catch (IOException e) {
-      throw BucketError.unchecked(e);
-    }
-    spillSize.add(TaskContext.get().taskMetrics().memoryBytesSpilled() - spilledBefore);
-    sorter = null;
+    longRun = sorter.sort();
     rows.clear();
   }
 
   /** Whether the sorted run has rows left. */
   @Override
   public boolean hasNext() {
-    return position < rows.size() || (longRun != null && longRun.hasNext());
+    return position < rows.size() || longRun.hasNext();
   }
 
   @Override
   public UnsafeRow next() {
-    return position < rows.size()
-        ? rows.get(order[position++])
-        : (UnsafeRow) requireNonNull(longRun).next();
+    return position < rows.size() ? rows.get(order[position++]) : longRun.next();
   }
 
   /** Fills a range of the array with its own indexes, sorted by the rows that they stand for. */
-  static void sort(int[] order, int from, int to, IntBinaryOperator compare) {
+  public static void sort(int[] order, int from, int to, IntBinaryOperator compare) {
     if (to - from > INSERTION_SORT_ROWS) {
       int[] sorted =
           IntStream.range(from, to).boxed().sorted(compare::applyAsInt).mapToInt(i -> i).toArray();

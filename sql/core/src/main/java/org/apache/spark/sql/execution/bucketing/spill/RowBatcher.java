@@ -22,26 +22,38 @@ import org.apache.spark.sql.vectorized.ColumnarBatch;
 
 /** Copies rows of any type back into small column batches, each valid until the next. */
 public final class RowBatcher {
-  private static final int BATCH_ROWS = 1024;
-  private static final int BATCH_BYTES = 128 << 10;
+  private static final int FIRST_CAPACITY = 1024;
+  private static final int SMALL_BATCH_BYTES = 128 << 10;
 
   private final RowToColumnConverter converter;
   private final WritableColumnVector[] vectors;
+  private final int mostBytes;
 
   public RowBatcher(StructType schema) {
-    StructType stored = (StructType) storedAs(schema);
-    this.converter = new RowToColumnConverter(stored);
-    this.vectors = OnHeapColumnVector.allocateColumns(BATCH_ROWS, stored);
+    this(schema, SMALL_BATCH_BYTES);
+  }
+
+  /** A batch ends with the row that brings it to so many bytes. */
+  public RowBatcher(StructType schema, int mostBytes) {
+    this.converter = new RowToColumnConverter((StructType) storedAs(schema));
+    this.vectors = newVectors(schema);
+    this.mostBytes = mostBytes;
+  }
+
+  /** Empty vectors on the heap, for columns of any type. */
+  public static WritableColumnVector[] newVectors(StructType schema) {
+    return OnHeapColumnVector.allocateColumns(FIRST_CAPACITY, (StructType) storedAs(schema));
   }
 
   /** Takes the rows of one batch from the iterator. */
   public ColumnarBatch nextBatch(Iterator<UnsafeRow> rows) {
     Stream.of(vectors).forEach(WritableColumnVector::reset);
     int count = 0;
-    for (long bytes = 0; count < BATCH_ROWS && bytes < BATCH_BYTES && rows.hasNext(); count++) {
+    for (long bytes = 0; bytes < mostBytes && rows.hasNext(); count++) {
       UnsafeRow row = rows.next();
       converter.convert(row, vectors);
-      bytes += row.getSizeInBytes();
+      // A row without columns has no bytes, and must still end the batch in time.
+      bytes += Math.max(1, row.getSizeInBytes());
     }
     return new ColumnarBatch(vectors, count);
   }

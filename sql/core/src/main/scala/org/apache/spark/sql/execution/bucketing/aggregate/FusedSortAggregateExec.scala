@@ -19,6 +19,7 @@ case class FusedSortAggregateExec(
     groupingExpressions: Seq[NamedExpression],
     aggregateExpressions: Seq[AggregateExpression],
     aggregateAttributes: Seq[Attribute],
+    initialInputBufferOffset: Int,
     resultExpressions: Seq[NamedExpression],
     child: SparkPlan)
     extends AggregateCodegenSupport
@@ -29,7 +30,7 @@ case class FusedSortAggregateExec(
 
   @transient private var code: SortAggregateCode = _
 
-  /** Whether it puts out aggregation buffers, several of which may have the same keys. */
+  /** Whether several of the aggregation buffers that it puts out may have the same keys. */
   def isPartial: Boolean = requiredChildDistributionExpressions.isEmpty
 
   override lazy val metrics: Map[String, SQLMetric] = stock.metrics
@@ -41,8 +42,6 @@ case class FusedSortAggregateExec(
   override def isStreaming: Boolean = false
 
   override def numShufflePartitions: Option[Int] = None
-
-  override def initialInputBufferOffset: Int = 0
 
   override def allAttributes: AttributeSeq =
     child.output ++ aggregateBufferAttributes ++ aggregateAttributes

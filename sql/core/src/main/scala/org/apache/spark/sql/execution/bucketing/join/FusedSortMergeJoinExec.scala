@@ -8,9 +8,10 @@ import org.apache.spark.sql.catalyst.bucketing.{Interop, NullSafeKeys}
 import org.apache.spark.sql.catalyst.expressions.{AttributeSet, Expression, SortOrder}
 import org.apache.spark.sql.catalyst.expressions.codegen.CodegenContext
 import org.apache.spark.sql.catalyst.optimizer.BuildLeft
-import org.apache.spark.sql.catalyst.plans.JoinType
-import org.apache.spark.sql.execution.{ColumnarToRowExec, ProjectExec, SparkPlan}
+import org.apache.spark.sql.catalyst.plans.{FullOuter, JoinType}
+import org.apache.spark.sql.execution.{ProjectExec, SparkPlan}
 import org.apache.spark.sql.execution.aggregate.BaseAggregateExec
+import org.apache.spark.sql.execution.bucketing.shim.Plans
 import org.apache.spark.sql.execution.joins.{ShuffledJoin, SortMergeJoinExec}
 import org.apache.spark.sql.execution.metric.SQLMetric
 
@@ -30,12 +31,15 @@ case class FusedSortMergeJoinExec(
 
   /** It runs in our place if the stage's code does not compile, or is too long. */
   @transient private lazy val stock: SortMergeJoinExec =
-    SortMergeJoinExec(leftKeys, rightKeys, joinType, condition, asRows(left), asRows(right))
+    SortMergeJoinExec(
+      leftKeys,
+      rightKeys,
+      joinType,
+      condition,
+      Plans.asRows(left),
+      Plans.asRows(right))
 
   @transient private var beforeMatchChanges: String = ""
-
-  private def asRows(side: SparkPlan): SparkPlan =
-    if (side.supportsColumnar) ColumnarToRowExec(side) else side
 
   def buffersLeft: Boolean = buffering.side == BuildLeft
 
@@ -53,10 +57,12 @@ case class FusedSortMergeJoinExec(
   private def values(keys: Seq[Expression]): JList[Expression] =
     Interop.list(keys.map(NullSafeKeys.valueOf))
 
-  private[bucketing] def bufferedColumnsInUse: AttributeSet = parent match {
+  private[join] def columnsInUse: AttributeSet = parent match {
     case project: ProjectExec => project.references
-    case _ => buffered.outputSet
+    case _ => outputSet
   }
+
+  private[join] def columnsInCondition: AttributeSet = AttributeSet(condition)
 
   /** Has the code that is generated next run this while the last match's values are still valid. */
   private[bucketing] def runBeforeMatchChanges(code: String): Unit = beforeMatchChanges = code
@@ -65,7 +71,7 @@ case class FusedSortMergeJoinExec(
 
   override def isSkewJoin: Boolean = false
 
-  override def outputOrdering: Seq[SortOrder] = stock.outputOrdering
+  override def outputOrdering: Seq[SortOrder] = Plans.inPlaceOf(this, stock).outputOrdering
 
   override def requiredChildOrdering: Seq[Seq[SortOrder]] = stock.requiredChildOrdering
 
@@ -84,7 +90,8 @@ case class FusedSortMergeJoinExec(
   }
 
   override protected def doProduce(ctx: CodegenContext): String =
-    new MergeJoinCode(this, ctx, beforeMatchChanges).produce()
+    if (joinType == FullOuter) new FullJoinCode(this, ctx).produce()
+    else new MergeJoinCode(this, ctx, beforeMatchChanges).produce()
 
   override protected def doExecute(): RDD[InternalRow] = stock.execute()
 
@@ -103,7 +110,8 @@ object FusedSortMergeJoinExec {
     }
     Some(input).collect {
       case join: FusedSortMergeJoinExec
-          if aggregate.groupingExpressions.forall(join.buffered.outputSet.contains) =>
+          if join.joinType != FullOuter &&
+            aggregate.groupingExpressions.forall(join.buffered.outputSet.contains) =>
         join
     }
   }

@@ -12,14 +12,22 @@ import org.apache.spark.sql.catalyst.catalog.CatalogTable
 import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.catalyst.expressions.aggregate.{
   AggregateExpression,
-  AggregateMode,
+  Complete,
+  Final,
+  Partial,
   PartialMerge
 }
 import org.apache.spark.sql.catalyst.expressions.codegen.Block
 import org.apache.spark.sql.catalyst.expressions.codegen.Block.BlockHelper
 import org.apache.spark.sql.catalyst.plans.logical.{InsertIntoStatement, LogicalPlan}
 import org.apache.spark.sql.catalyst.plans.physical.{Distribution, Partitioning}
-import org.apache.spark.sql.execution.{FileSourceScanExec, FileSourceScanLike, SortExec, SparkPlan}
+import org.apache.spark.sql.execution.{
+  ColumnarToRowExec,
+  FileSourceScanExec,
+  FileSourceScanLike,
+  SortExec,
+  SparkPlan
+}
 import org.apache.spark.sql.execution.aggregate.{BaseAggregateExec, HashAggregateExec}
 import org.apache.spark.sql.execution.datasources.{FileIndex, HadoopFsRelation, LogicalRelation}
 import org.apache.spark.sql.execution.exchange.{Exchange, ShuffleExchangeExec}
@@ -29,7 +37,7 @@ import org.apache.spark.sql.execution.joins.{
   ShuffledJoin,
   SortMergeJoinExec
 }
-import org.apache.spark.sql.types.{BooleanType, StructType}
+import org.apache.spark.sql.types.{BooleanType, NullType, StructType}
 import org.apache.spark.util.collection.BitSet
 
 /** Gives Java the lists of Spark's physical plans, and copies of them with named arguments. */
@@ -75,6 +83,14 @@ object Plans {
   def alias(value: Expression, column: Attribute): NamedExpression =
     Alias(value, column.name)(exprId = column.exprId)
 
+  /** A new column that can stand for a value. */
+  def newColumn(value: Expression): Attribute = AttributeReference("value", value.dataType)()
+
+  /** The value beyond the partition, in the function's type even if it was left out. */
+  def defaultOf(function: OffsetWindowFunction): Expression =
+    if (function.default.dataType == NullType) Literal(null, function.dataType)
+    else function.default
+
   /** A condition that fails the query. */
   def raiseError(message: String): Expression =
     new RaiseError(Literal(message)).copy(dataType = BooleanType)
@@ -105,6 +121,10 @@ object Plans {
   def sort(order: Seq[SortOrder], child: SparkPlan): SortExec =
     SortExec(order, global = false, child)
 
+  /** A plan that gives rows, even if this one gives batches. */
+  def asRows(plan: SparkPlan): SparkPlan =
+    if (plan.supportsColumnar) ColumnarToRowExec(plan) else plan
+
   def withOrder(sort: SortExec, order: Seq[SortOrder]): SortExec = sort.copy(sortOrder = order)
 
   /** The same join as a sort-merge join, on keys that say the same as its own. */
@@ -132,18 +152,27 @@ object Plans {
   def withPartitioning(shuffle: ShuffleExchangeExec, partitioning: Partitioning): SparkPlan =
     inPlaceOf(shuffle, shuffle.copy(outputPartitioning = partitioning))
 
-  /** A FILTER clause applies to input rows, and so not where buffers are merged. */
-  def functionsInMode(aggregate: BaseAggregateExec, mode: AggregateMode): Seq[AggregateExpression] =
-    aggregate.aggregateExpressions.map { function =>
-      function.copy(mode = mode, filter = function.filter.filter(_ => mode != PartialMerge))
+  /** The functions of a partial aggregate, in the modes that also give their results. */
+  def finishedFunctions(partial: BaseAggregateExec): Seq[AggregateExpression] =
+    partial.aggregateExpressions.map { function =>
+      function.copy(mode = if (function.mode == Partial) Complete else Final)
     }
+
+  def putsOutBuffers(aggregate: BaseAggregateExec): Boolean =
+    aggregate.aggregateExpressions.exists(each => each.mode == Partial || each.mode == PartialMerge)
+
+  /** The columns that follow the keys, of an aggregate that puts out buffers. */
+  def outputBuffers(aggregate: BaseAggregateExec): Seq[Attribute] =
+    aggregate.output.drop(aggregate.groupingExpressions.length)
 
   /** A partial aggregate whose input is keys and buffers, in place of rows. */
   def mergingBuffers(partial: HashAggregateExec, buffers: SparkPlan): HashAggregateExec =
     partial.copy(
-      aggregateExpressions = functionsInMode(partial, PartialMerge),
+      aggregateExpressions =
+        partial.aggregateExpressions.map(_.copy(mode = PartialMerge, filter = None)),
       initialInputBufferOffset = partial.groupingExpressions.length,
-      child = buffers)
+      child = buffers
+    )
 
   /** Stock's scan of a relation, with its own splits. */
   def fileScan(

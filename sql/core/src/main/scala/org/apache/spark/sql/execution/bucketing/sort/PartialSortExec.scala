@@ -8,6 +8,8 @@ import org.apache.spark.sql.catalyst.expressions.{Attribute, SortOrder}
 import org.apache.spark.sql.catalyst.plans.physical.Partitioning
 import org.apache.spark.sql.execution.{SparkPlan, UnaryExecNode}
 import org.apache.spark.sql.execution.bucketing.operator.BatchCapable
+import org.apache.spark.sql.execution.bucketing.scan.Batches
+import org.apache.spark.sql.execution.bucketing.shim.Plans
 import org.apache.spark.sql.execution.metric.{SQLMetric, SQLMetrics}
 import org.apache.spark.sql.vectorized.ColumnarBatch
 
@@ -41,8 +43,13 @@ case class PartialSortExec(
 
   override protected def doExecuteColumnar(): RDD[ColumnarBatch] = {
     val spillSize = longMetric("spillSize")
-    child.executeColumnar().mapPartitionsInternal { batches =>
-      new BatchRunSorter(this, batches.asJava, spillSize).asScala
+    val sorters = StretchSorter.generate(this)
+    if (sorters.isUsable(conf)) {
+      child.executeColumnar().mapPartitionsWithIndexInternal { (partition, batches) =>
+        new BatchRunSorter(this, sorters.newInstance(partition), batches.asJava, spillSize).asScala
+      }
+    } else {
+      Batches.of(copy(child = Plans.asRows(child), batched = false))
     }
   }
 

@@ -1,0 +1,106 @@
+package org.apache.spark.sql.execution.bucketing.aggregate;
+
+import com.google.common.base.Suppliers;
+import com.google.common.collect.AbstractIterator;
+import com.google.common.collect.Iterators;
+import java.io.IOException;
+import java.util.Collections;
+import java.util.Iterator;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import org.apache.spark.sql.catalyst.bucketing.BucketError;
+import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
+import org.apache.spark.sql.execution.bucketing.scan.Batches;
+import org.apache.spark.sql.execution.bucketing.sort.SpillingSorter;
+import org.apache.spark.sql.execution.bucketing.sort.Stretch;
+import org.apache.spark.sql.execution.bucketing.sort.WholeRuns;
+import org.apache.spark.sql.execution.bucketing.spill.RowBatcher;
+import org.apache.spark.sql.execution.vectorized.WritableColumnVector;
+import org.apache.spark.sql.vectorized.ColumnarBatch;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The output of a {@link BatchAggregateExec} in one task. The table is emptied after some whole
+ * runs, so it stays small. If it fills up sooner, its groups go to Spark's external sorter, which
+ * brings the buffers of each together again.
+ */
+final class AggregatedBatches extends AbstractIterator<ColumnarBatch> {
+  private static final int BATCH_ROWS = 4096;
+
+  private final BatchAggregateExec aggregate;
+  private final GroupTable table;
+  private final GroupIndex index = new GroupIndex();
+  private final WholeRuns runs;
+  private final WritableColumnVector[] vectors;
+  private final Supplier<UnsafeProjection> toUnsafe;
+  private final SpillingSorter overflow;
+  private Iterator<ColumnarBatch> ready = Collections.emptyIterator();
+
+  AggregatedBatches(BatchAggregateExec aggregate, GroupTable table, Iterator<ColumnarBatch> input) {
+    this.aggregate = aggregate;
+    this.table = table;
+    this.runs = new WholeRuns(input, aggregate.outputOrdering(), aggregate.child().output());
+    this.vectors = RowBatcher.newVectors(aggregate.schema());
+    this.toUnsafe =
+        Suppliers.memoize(() -> UnsafeProjection.create(aggregate.schema().asNullable()));
+    this.overflow =
+        new SpillingSorter(aggregate.orderOfGroups(), aggregate, aggregate.longMetric("spillSize"));
+  }
+
+  @Override
+  protected @Nullable ColumnarBatch computeNext() {
+    if (!ready.hasNext()) {
+      if (!runs.hasRow()) {
+        return endOfData();
+      }
+      index.clear();
+      runs.takeFinishedRuns()
+          .ifPresentOrElse(this::add, () -> runs.takeRun().forEachRemaining(this::add));
+      ready = overflow.isEmpty() ? groups() : sortedGroups();
+    }
+    return ready.next();
+  }
+
+  private void add(Stretch rows) {
+    try {
+      int next = table.add(index, rows.batch(), rows.from(), rows.to());
+      while (next < rows.to()) {
+        moveToSorter();
+        next = table.add(index, rows.batch(), next, rows.to());
+      }
+    } catch (IOException e) {
+      throw BucketError.unchecked(e);
+    }
+  }
+
+  private void moveToSorter() {
+    groups()
+        .forEachRemaining(
+            batch ->
+                batch
+                    .rowIterator()
+                    .forEachRemaining(row -> overflow.add(toUnsafe.get().apply(row))));
+    index.clear();
+  }
+
+  private Iterator<ColumnarBatch> sortedGroups() {
+    moveToSorter();
+    return new Batches().restore(overflow.sort(), aggregate.schema());
+  }
+
+  private Iterator<ColumnarBatch> groups() {
+    int size = index.size();
+    return Iterators.transform(
+        IntStream.iterate(0, from -> from < size, from -> from + BATCH_ROWS).iterator(),
+        from -> moveOut(from, Math.min(size, from + BATCH_ROWS)));
+  }
+
+  private ColumnarBatch moveOut(int from, int to) {
+    for (WritableColumnVector vector : vectors) {
+      vector.reset();
+      vector.reserve(to - from);
+    }
+    table.moveOut(from, to, vectors);
+    return new ColumnarBatch(vectors, to - from);
+  }
+}

@@ -1,0 +1,62 @@
+package org.apache.spark.sql.execution.bucketing.aggregate;
+
+import java.util.Arrays;
+
+/**
+ * The hash index of a {@link GroupTable}, which numbers its groups from 0. Generated code holds the
+ * keys, and so does the probing.
+ */
+public final class GroupIndex {
+  static final int FIRST_CAPACITY = 1024;
+
+  /** One more than the number of the group in each slot, or 0. At most half are in use. */
+  private int[] slots = new int[2 * FIRST_CAPACITY];
+
+  private int[] hashes = new int[FIRST_CAPACITY];
+  private int size;
+
+  public int size() {
+    return size;
+  }
+
+  public int capacity() {
+    return hashes.length;
+  }
+
+  /** The group at a probe, or -1 if there is none. Probes count up from the keys' hash. */
+  public int groupAt(int probe) {
+    return slots[probe & (slots.length - 1)] - 1;
+  }
+
+  /** Adds a group at a probe that has found none, and returns its number. */
+  public int add(int hash, int probe) {
+    hashes[size++] = hash;
+    slots[probe & (slots.length - 1)] = size;
+    if (size == hashes.length) {
+      grow();
+    }
+    return size - 1;
+  }
+
+  void clear() {
+    for (; size > 0; size--) {
+      slots[slotOf(hashes[size - 1], size)] = 0;
+    }
+  }
+
+  private void grow() {
+    hashes = Arrays.copyOf(hashes, 2 * size);
+    slots = new int[2 * hashes.length];
+    for (int group = 0; group < size; group++) {
+      slots[slotOf(hashes[group], 0)] = group + 1;
+    }
+  }
+
+  private int slotOf(int hash, int content) {
+    int slot = hash & (slots.length - 1);
+    while (slots[slot] != content) {
+      slot = (slot + 1) & (slots.length - 1);
+    }
+    return slot;
+  }
+}

@@ -1,0 +1,83 @@
+package org.apache.spark.sql.execution.bucketing.window;
+
+import com.google.common.collect.AbstractIterator;
+import com.google.common.collect.Iterators;
+import java.util.Collections;
+import java.util.Iterator;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
+import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.bucketing.scan.GatheredBatch;
+import org.apache.spark.sql.execution.bucketing.sort.Stretch;
+import org.apache.spark.sql.execution.bucketing.sort.WholeRuns;
+import org.apache.spark.sql.execution.bucketing.spill.RowBatcher;
+import org.apache.spark.sql.execution.vectorized.WritableColumnVector;
+import org.apache.spark.sql.vectorized.ColumnVector;
+import org.apache.spark.sql.vectorized.ColumnarBatch;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The output of a {@link BatchWindowExec} in one task. Window partitions that end inside a batch
+ * are computed where they lie. Its last one is copied into a batch of its own, and if that would be
+ * too large, goes to stock's evaluator, which can spill.
+ */
+final class WindowBatches extends AbstractIterator<ColumnarBatch> {
+  /** Enough rows to repay the code that stock's evaluator generates each time that it starts. */
+  private static final int MOST_COPIED_BYTES = 4 << 20;
+
+  private final BatchWindowExec window;
+  private final WindowFunctions functions;
+  private final WholeRuns partitions;
+  private final RowBatcher copies;
+  private final GatheredBatch kept;
+  private final WritableColumnVector[] results;
+  private final RowBatcher stockToBatches;
+  private Iterator<UnsafeRow> fromStock = Collections.emptyIterator();
+
+  WindowBatches(BatchWindowExec window, WindowFunctions functions, Iterator<ColumnarBatch> input) {
+    SparkPlan child = window.child();
+    this.window = window;
+    this.functions = functions;
+    this.partitions = new WholeRuns(input, window.partitionOrder(), child.output());
+    this.copies = new RowBatcher(child.schema(), MOST_COPIED_BYTES);
+    this.kept = new GatheredBatch(child.schema(), 1);
+    this.results = RowBatcher.newVectors(window.resultSchema());
+    this.stockToBatches = new RowBatcher(window.schema());
+  }
+
+  @Override
+  protected @Nullable ColumnarBatch computeNext() {
+    if (fromStock.hasNext()) {
+      return stockToBatches.nextBatch(fromStock);
+    }
+    return partitions.hasRow()
+        ? partitions.takeFinishedRuns().map(this::compute).orElseGet(this::computeCopy)
+        : endOfData();
+  }
+
+  private ColumnarBatch computeCopy() {
+    Iterator<UnsafeRow> rows = partitions.takeRunAsRows();
+    Stretch copy = Stretch.of(copies.nextBatch(rows));
+    if (!rows.hasNext()) {
+      return compute(copy);
+    }
+    fromStock = window.evaluateAsStock(Iterators.concat(partitions.asUnsafe(copy.rows()), rows));
+    return stockToBatches.nextBatch(fromStock);
+  }
+
+  private ColumnarBatch compute(Stretch stretch) {
+    for (WritableColumnVector result : results) {
+      result.reset();
+      result.reserve(stretch.size());
+    }
+    kept.setSource(0, stretch.batch());
+    kept.clear(stretch.size());
+    functions.compute(stretch, kept, results);
+    ColumnarBatch rows = kept.finish();
+    return new ColumnarBatch(
+        Stream.concat(IntStream.range(0, rows.numCols()).mapToObj(rows::column), Stream.of(results))
+            .toArray(ColumnVector[]::new),
+        rows.numRows());
+  }
+}

@@ -1,0 +1,97 @@
+package org.apache.spark.sql.execution.bucketing.aggregate
+
+import scala.jdk.CollectionConverters._
+
+import org.apache.spark.rdd.RDD
+import org.apache.spark.sql.catalyst.InternalRow
+import org.apache.spark.sql.catalyst.expressions.{
+  Ascending,
+  Attribute,
+  Expression,
+  NamedExpression,
+  SortOrder
+}
+import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression
+import org.apache.spark.sql.execution.{ColumnarToRowExec, SparkPlan}
+import org.apache.spark.sql.execution.aggregate.{BaseAggregateExec, HashAggregateExec}
+import org.apache.spark.sql.execution.bucketing.codegen.BatchClass
+import org.apache.spark.sql.execution.bucketing.scan.Batches
+import org.apache.spark.sql.execution.bucketing.shim.Plans
+import org.apache.spark.sql.execution.metric.{SQLMetric, SQLMetrics}
+import org.apache.spark.sql.vectorized.ColumnarBatch
+
+/**
+ * A partial aggregate over rows that are sorted by some of its keys. The buffers of a group come out
+ * next to each other, nearly always as one, and the input's order by those keys holds.
+ */
+case class BatchAggregateExec(
+    groupingExpressions: Seq[NamedExpression],
+    aggregateExpressions: Seq[AggregateExpression],
+    aggregateAttributes: Seq[Attribute],
+    initialInputBufferOffset: Int,
+    resultExpressions: Seq[NamedExpression],
+    override val outputOrdering: Seq[SortOrder],
+    child: SparkPlan)
+    extends BaseAggregateExec {
+
+  override lazy val metrics: Map[String, SQLMetric] = Map(
+    "numOutputRows" -> SQLMetrics.createMetric(sparkContext, "number of output rows"),
+    "spillSize" -> SQLMetrics.createSizeMetric(sparkContext, "spill size")
+  )
+
+  /** An order in which equal keys meet, and that begins with ours. */
+  private[aggregate] def orderOfGroups: Seq[SortOrder] =
+    outputOrdering ++ groupingExpressions.map(key => SortOrder(key.toAttribute, Ascending))
+
+  override def requiredChildDistributionExpressions: Option[Seq[Expression]] = None
+  override def requiredChildOrdering: Seq[Seq[SortOrder]] = Seq(outputOrdering)
+  override def isStreaming: Boolean = false
+  override def numShufflePartitions: Option[Int] = None
+  override def supportsColumnar: Boolean = true
+
+  override protected def stringArgs: Iterator[Any] =
+    Iterator(groupingExpressions, aggregateExpressions, outputOrdering)
+
+  override protected def doExecuteColumnar(): RDD[ColumnarBatch] = {
+    val stock = HashAggregateExec(
+      requiredChildDistributionExpressions,
+      isStreaming,
+      numShufflePartitions,
+      groupingExpressions,
+      aggregateExpressions,
+      aggregateAttributes,
+      initialInputBufferOffset,
+      resultExpressions,
+      child
+    )
+    val tables = new GroupTableCode(stock).generate()
+    if (tables.isUsable(conf)) aggregate(tables)
+    else Batches.of(Plans.sort(orderOfGroups, stock.mapChildren(Plans.asRows)))
+  }
+
+  private def aggregate(tables: BatchClass[GroupTable]): RDD[ColumnarBatch] = {
+    val outputRows = longMetric("numOutputRows")
+    Batches.of(child).mapPartitionsWithIndexInternal { (partition, input) =>
+      new AggregatedBatches(this, tables.newInstance(partition), input.asJava).asScala
+        .tapEach(outputRows += _.numRows)
+    }
+  }
+
+  override protected def doExecute(): RDD[InternalRow] = ColumnarToRowExec(this).execute()
+
+  override protected def withNewChildInternal(newChild: SparkPlan): BatchAggregateExec =
+    copy(child = newChild)
+}
+
+object BatchAggregateExec {
+  def of(partial: HashAggregateExec, order: Seq[SortOrder], input: SparkPlan): BatchAggregateExec =
+    BatchAggregateExec(
+      partial.groupingExpressions,
+      partial.aggregateExpressions,
+      partial.aggregateAttributes,
+      partial.initialInputBufferOffset,
+      partial.resultExpressions,
+      order,
+      input
+    )
+}
