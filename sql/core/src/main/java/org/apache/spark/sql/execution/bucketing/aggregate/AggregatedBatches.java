@@ -10,6 +10,7 @@ import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.catalyst.bucketing.BucketError;
 import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
+import org.apache.spark.sql.execution.bucketing.collection.HashIndex;
 import org.apache.spark.sql.execution.bucketing.scan.Batches;
 import org.apache.spark.sql.execution.bucketing.sort.SpillingSorter;
 import org.apache.spark.sql.execution.bucketing.sort.Stretch;
@@ -29,7 +30,7 @@ final class AggregatedBatches extends AbstractIterator<ColumnarBatch> {
 
   private final BatchAggregateExec aggregate;
   private final GroupTable table;
-  private final GroupIndex index = new GroupIndex();
+  private final HashIndex index = new HashIndex();
   private final WholeRuns runs;
   private final WritableColumnVector[] vectors;
   private final Supplier<UnsafeProjection> toUnsafe;

@@ -1,6 +1,7 @@
 package org.apache.spark.sql.execution.bucketing.aggregate;
 
 import java.io.IOException;
+import org.apache.spark.sql.execution.bucketing.collection.HashIndex;
 import org.apache.spark.sql.execution.vectorized.WritableColumnVector;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 
@@ -10,7 +11,7 @@ public interface GroupTable {
   int MOST_BYTES = 4 << 20;
 
   /** Adds rows to their groups until the table is full, and returns the first row that is left. */
-  int add(GroupIndex index, ColumnarBatch batch, int from, int to) throws IOException;
+  int add(HashIndex index, ColumnarBatch batch, int from, int to) throws IOException;
 
   /** Moves a range of groups into vectors: keys first, then buffers. */
   void moveOut(int from, int to, WritableColumnVector[] vectors);

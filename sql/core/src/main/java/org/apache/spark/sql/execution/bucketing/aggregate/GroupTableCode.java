@@ -22,6 +22,7 @@ import org.apache.spark.sql.execution.bucketing.codegen.Generated;
 import org.apache.spark.sql.execution.bucketing.codegen.ResultVectors;
 import org.apache.spark.sql.execution.bucketing.codegen.Values;
 import org.apache.spark.sql.execution.bucketing.codegen.VectorFields;
+import org.apache.spark.sql.execution.bucketing.collection.HashIndex;
 import org.apache.spark.sql.execution.bucketing.shim.Plans;
 import org.apache.spark.sql.execution.vectorized.WritableColumnVector;
 import org.apache.spark.sql.types.DataType;
@@ -64,7 +65,7 @@ final class GroupTableCode {
     String methods =
         Template.of(
                 """
-                public int add(${GroupIndex} index, ${ColumnarBatch} batch, int from, int to)
+                public int add(${HashIndex} index, ${ColumnarBatch} batch, int from, int to)
                     throws java.io.IOException {
                   ${loadVectors}
                   if (index.size() == 0) ${bytes} = 0;
@@ -77,7 +78,7 @@ final class GroupTableCode {
                   ${moveColumns}
                 }
                 """)
-            .set("GroupIndex", GroupIndex.class.getName())
+            .set("HashIndex", HashIndex.class.getName())
             .set("ColumnarBatch", ColumnarBatch.class.getName())
             .set("Vector", WritableColumnVector.class.getName())
             .set("loadVectors", vectors.load("batch"))
@@ -118,7 +119,7 @@ final class GroupTableCode {
                 ${evaluateKeys}
                 ${evaluateHash}
                 int probe = ${hash};
-                while ((${group} = index.groupAt(probe)) >= 0 && !(${sameKeys})) probe++;
+                while ((${group} = index.entryAt(probe)) >= 0 && !(${sameKeys})) probe++;
                 if (${group} < 0) {
                   ${group} = index.add(${hash}, probe);
                   if (${group} == ${firstArray}.length) ${grow}(index.capacity());
@@ -143,7 +144,7 @@ final class GroupTableCode {
             .set("update", buffer.update(row))
             .render();
     return Generated.throwingMethod(
-        ctx, "void", "addRow", GroupIndex.class.getName() + " index, int row", body);
+        ctx, "void", "addRow", HashIndex.class.getName() + " index, int row", body);
   }
 
   private String groupBytes(List<ExprCode> keys) {
@@ -198,7 +199,7 @@ final class GroupTableCode {
   private String element(String type) {
     String array =
         Generated.field(
-            ctx, type + "[]", "column", "new " + type + "[" + GroupIndex.FIRST_CAPACITY + "]");
+            ctx, type + "[]", "column", "new " + type + "[" + HashIndex.FIRST_CAPACITY + "]");
     arrayTypes.put(array, type);
     return array + "[" + group + "]";
   }

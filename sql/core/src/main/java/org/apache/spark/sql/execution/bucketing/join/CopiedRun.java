@@ -6,7 +6,7 @@ import java.util.function.Supplier;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
-import org.apache.spark.sql.execution.bucketing.spill.RowArena;
+import org.apache.spark.sql.execution.bucketing.collection.RowArena;
 import org.apache.spark.sql.execution.bucketing.spill.SpillFile;
 import org.apache.spark.sql.execution.metric.SQLMetric;
 import org.apache.spark.sql.internal.SQLConf;

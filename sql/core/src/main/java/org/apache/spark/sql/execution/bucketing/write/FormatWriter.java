@@ -19,6 +19,7 @@ import org.apache.spark.sql.execution.LocalTableScanExec;
 import org.apache.spark.sql.execution.SQLExecution;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.bucketing.catalog.RowLayout;
+import org.apache.spark.sql.execution.bucketing.pages.PagedFormat;
 import org.apache.spark.sql.execution.bucketing.publish.Destination;
 import org.apache.spark.sql.execution.bucketing.shim.Trees;
 import org.apache.spark.sql.execution.bucketing.storage.PendingUploads;
@@ -122,7 +123,7 @@ final class FormatWriter {
     trackers.add(command.basicWriteJobStatsTracker(hadoopConf));
     proof.map(WriteProof::strings).filter(Utf8Watch::hasColumns).ifPresent(trackers::add);
     run(
-        new WriteBucketsExec(Interop.option(buckets), query),
+        tasks(Interop.option(buckets), query),
         job,
         command.outputColumns(),
         command.partitionColumns(),
@@ -148,8 +149,7 @@ final class FormatWriter {
             .placement(columns, layout.count())
             .bucket();
     run(
-        new WriteBucketsExec(
-            Option.apply(new WriterBucketSpec(bucket, new BucketFiles(layout, false))), rows),
+        tasks(Option.apply(new WriterBucketSpec(bucket, new BucketFiles(layout, false))), rows),
         job(proof.orElseThrow().readBackId().toString(), root),
         rows.output(),
         Interop.seq(columns.subList(columns.size() - 1, columns.size())),
@@ -167,7 +167,7 @@ final class FormatWriter {
                 .toList());
     SparkPlan nothing = new LocalTableScanExec(dataColumns, Interop.emptySeq(), Option.empty());
     run(
-        new WriteBucketsExec(Option.empty(), nothing),
+        tasks(Option.empty(), nothing),
         job(writeId, directory),
         dataColumns,
         Interop.emptySeq(),
@@ -184,6 +184,11 @@ final class FormatWriter {
     return new WriterBucketSpec(
         row.placement(Interop.list(command.outputColumns()), layout.count()).bucket(),
         new BucketFiles(layout, oneFileATask));
+  }
+
+  private SparkPlan tasks(Option<WriterBucketSpec> buckets, SparkPlan rows) {
+    boolean isParquet = PagedFormat.of(format()).equals(Optional.of(PagedFormat.PARQUET));
+    return new WriteBucketsExec(buckets, isParquet, rows);
   }
 
   private Job job(String id, Path output) {

@@ -3,10 +3,11 @@ package org.apache.spark.sql.execution.bucketing.write
 import org.apache.spark.rdd.RDD
 import org.apache.spark.sql.connector.write.WriterCommitMessage
 import org.apache.spark.sql.execution.SparkPlan
+import org.apache.spark.sql.execution.bucketing.encode.FlatParquetWriters
 import org.apache.spark.sql.execution.datasources._
 
 /** Stock's write tasks, with our buckets and without the settings that would split one. */
-case class WriteBucketsExec(buckets: Option[WriterBucketSpec], child: SparkPlan)
+case class WriteBucketsExec(buckets: Option[WriterBucketSpec], isParquet: Boolean, child: SparkPlan)
     extends WriteFilesExecBase {
 
   override protected def doExecuteWrite(spec: WriteFilesSpec): RDD[WriterCommitMessage] = {
@@ -14,7 +15,7 @@ case class WriteBucketsExec(buckets: Option[WriterBucketSpec], child: SparkPlan)
     val description = new WriteJobDescription(
       job.uuid,
       job.serializableHadoopConf,
-      job.outputWriterFactory,
+      if (isParquet) new FlatParquetWriters(job.outputWriterFactory) else job.outputWriterFactory,
       job.allColumns,
       job.dataColumns,
       job.partitionColumns,

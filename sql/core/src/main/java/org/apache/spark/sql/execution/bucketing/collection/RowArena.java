@@ -1,4 +1,4 @@
-package org.apache.spark.sql.execution.bucketing.spill;
+package org.apache.spark.sql.execution.bucketing.collection;
 
 import java.util.Arrays;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;

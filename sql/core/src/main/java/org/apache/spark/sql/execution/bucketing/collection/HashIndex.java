@@ -1,15 +1,14 @@
-package org.apache.spark.sql.execution.bucketing.aggregate;
+package org.apache.spark.sql.execution.bucketing.collection;
 
 import java.util.Arrays;
 
 /**
- * The hash index of a {@link GroupTable}, which numbers its groups from 0. Generated code holds the
- * keys, and so does the probing.
+ * A hash index that numbers its entries from 0. Its user holds their keys, and so does the probing.
  */
-public final class GroupIndex {
-  static final int FIRST_CAPACITY = 1024;
+public final class HashIndex {
+  public static final int FIRST_CAPACITY = 1024;
 
-  /** One more than the number of the group in each slot, or 0. At most half are in use. */
+  /** One more than the number of the entry in each slot, or 0. At most half are in use. */
   private int[] slots = new int[2 * FIRST_CAPACITY];
 
   private int[] hashes = new int[FIRST_CAPACITY];
@@ -23,12 +22,12 @@ public final class GroupIndex {
     return hashes.length;
   }
 
-  /** The group at a probe, or -1 if there is none. Probes count up from the keys' hash. */
-  public int groupAt(int probe) {
+  /** The entry at a probe, or -1 if there is none. Probes count up from the keys' hash. */
+  public int entryAt(int probe) {
     return slots[probe & (slots.length - 1)] - 1;
   }
 
-  /** Adds a group at a probe that has found none, and returns its number. */
+  /** Adds an entry at a probe that has found none, and returns its number. */
   public int add(int hash, int probe) {
     hashes[size++] = hash;
     slots[probe & (slots.length - 1)] = size;
@@ -38,7 +37,7 @@ public final class GroupIndex {
     return size - 1;
   }
 
-  void clear() {
+  public void clear() {
     for (; size > 0; size--) {
       slots[slotOf(hashes[size - 1], size)] = 0;
     }
@@ -47,8 +46,8 @@ public final class GroupIndex {
   private void grow() {
     hashes = Arrays.copyOf(hashes, 2 * size);
     slots = new int[2 * hashes.length];
-    for (int group = 0; group < size; group++) {
-      slots[slotOf(hashes[group], 0)] = group + 1;
+    for (int entry = 0; entry < size; entry++) {
+      slots[slotOf(hashes[entry], 0)] = entry + 1;
     }
   }
 
