@@ -167,6 +167,31 @@ class BatchOperatorsTest {
         });
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"PARQUET", "ORC"})
+  void aJoinReadsOnlyAroundTheKeysThatAFilterLeaves(String format) {
+    String layout = " CLUSTERED BY (k) SORTED BY (k) INTO 2 BUCKETS STORED AS " + format + " AS ";
+    DB.both(
+        "CREATE TABLE long_"
+            + format
+            + layout
+            + "SELECT id DIV 2 AS k, id AS v FROM range(300000)");
+    DB.both(
+        "CREATE TABLE short_" + format + layout + "SELECT id * 151 AS k, id AS n FROM range(990)");
+    String join =
+        "SELECT * FROM (SELECT * FROM short_%s WHERE n %s) s %s JOIN long_%1$s l ON s.k = l.k";
+    DB.query(join.formatted(format, "> 950", "")).inPlace().readsAtMost(70_000);
+    DB.query(join.formatted(format, "> 950", "LEFT")).inPlace().readsAtMost(70_000);
+    DB.query(join.formatted(format, "BETWEEN 500 AND 520", "")).inPlace().readsAtMost(70_000);
+    DB.query(
+        "SELECT count(*), sum(v), sum(n) FROM (" + join.formatted(format, "> 950", "RIGHT") + ")");
+    // One task then reads both buckets in turn.
+    DB.query(
+        "SELECT /*+ COALESCE(1) */ * FROM ("
+            + join.formatted(format, "% 2 = 0 AND n > 950 OR n = 1", "")
+            + ")");
+  }
+
   @Test
   void anAggregateThatIsUsedTwiceIsComputedOnce() {
     DB.both(

@@ -70,6 +70,10 @@ final class BufferedSideCode {
     this.copies = Generated.field(ctx, CopiedRun.class.getName(), "copies", create);
   }
 
+  SideCursor cursor() {
+    return cursor;
+  }
+
   /** The fields that {@link #loadMatch}, {@link #takeRow} and {@link #padWithNulls} fill. */
   List<ExprCode> match() {
     return match;
@@ -198,6 +202,11 @@ final class BufferedSideCode {
         .set("mayRead", readsFirst ? "true" : hasRun)
         .set("isUnread", "!" + cursor.hasHadRows())
         .render();
+  }
+
+  /** A condition that holds if no row can match the keys last looked for, or any greater ones. */
+  String isExhausted() {
+    return "(" + cursor.hasEnded() + " && " + runSize + " == 0)";
   }
 
   /** Runs once, when the streamed side has ended. */

@@ -2,6 +2,7 @@ package org.apache.spark.sql.execution.bucketing.join;
 
 import java.util.List;
 import org.apache.spark.sql.catalyst.bucketing.Template;
+import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.codegen.CodegenContext;
 import org.apache.spark.sql.catalyst.expressions.codegen.ExprCode;
 import org.apache.spark.sql.catalyst.expressions.codegen.JavaCode;
@@ -53,11 +54,13 @@ final class MergeJoinCode {
   String produce() {
     return template(
             """
+            ${skipAhead}
             while (${limitNotReached} (${nextRow} < ${size} || ${loadBatch})) {
               ${joinBatch}
               ${stopCheck}
             }
             """)
+        .set("skipAhead", skipAhead())
         .set("loadBatch", Generated.function(ctx, "boolean", "loadBatch", loadBatch()))
         .set("joinBatch", Generated.procedure(ctx, "joinBatch", joinBatch()))
         .set("stopCheck", join.shouldStopCheckCode())
@@ -79,17 +82,47 @@ final class MergeJoinCode {
             return true;
             """)
         .set("ended", Generated.field(ctx, "boolean", "ended"))
-        .set("nothingCanMatch", endsWithoutBufferedRows() ? buffered.isKnownEmpty() : "false")
+        .set("nothingCanMatch", nothingCanMatch())
         .set("finishBuffered", buffered.finish())
         .set("plan", ctx.addReferenceObj("plan", join, null))
         .set("loadNext", streamed.load())
         .render();
   }
 
-  /** Adaptive execution removes such a join from stock's plan, and the other side with it. */
-  private boolean endsWithoutBufferedRows() {
-    return (join.joinType() instanceof InnerLike || join.joinType() instanceof LeftSemi$)
-        && join.buffering().streamedWork() != SideWork.CHECKS_FILES;
+  /**
+   * Adaptive execution removes a join with an empty side from stock's plan, and the other side with
+   * it. A side that cannot fail is also left once the other has no more keys.
+   */
+  private String nothingCanMatch() {
+    SideWork work = join.buffering().streamedWork();
+    if (!dropsUnmatchedRows() || work == SideWork.CHECKS_FILES) {
+      return "false";
+    }
+    return buffered.isKnownEmpty()
+        + (work == SideWork.HARMLESS ? " || " + buffered.isExhausted() : "");
+  }
+
+  private boolean dropsUnmatchedRows() {
+    return join.joinType() instanceof InnerLike || join.joinType() instanceof LeftSemi$;
+  }
+
+  /** Reads one side's first row, and has the other side begin at its key. */
+  private String skipAhead() {
+    if (join.isNullSafe(0)
+        || join.buffering().streamedWork() != SideWork.HARMLESS
+        || join.buffering().bufferedWork() != SideWork.HARMLESS) {
+      return "";
+    }
+    Expression streamedKey = join.streamedKeys().get(0);
+    Expression bufferedKey = join.bufferedKeys().get(0);
+    return SkipAhead.of(join.streamed(), streamedKey, join.buffered())
+        .filter(any -> dropsUnmatchedRows())
+        .map(skip -> skip.generate(ctx, streamed, buffered.cursor(), bufferedKey))
+        .or(
+            () ->
+                SkipAhead.of(join.buffered(), bufferedKey, join.streamed())
+                    .map(skip -> skip.generate(ctx, buffered.cursor(), streamed, streamedKey)))
+        .orElse("");
   }
 
   private String joinBatch() {

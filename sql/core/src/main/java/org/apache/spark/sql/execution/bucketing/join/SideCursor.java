@@ -29,6 +29,7 @@ final class SideCursor {
   private final String size;
   private final String next;
   private final String hasHadRows;
+  private final String hasEnded;
   private final String load;
 
   /** {@code index} is the side's place among the stage's inputs. */
@@ -44,6 +45,7 @@ final class SideCursor {
     this.size = Generated.field(ctx, "int", "size");
     this.next = Generated.field(ctx, "int", "next");
     this.hasHadRows = Generated.field(ctx, "boolean", "hasHadRows");
+    this.hasEnded = Generated.field(ctx, "boolean", "hasEnded");
     String body =
         Template.of(
                 """
@@ -54,6 +56,7 @@ final class SideCursor {
                   ${size} = ${rows};
                   if (${size} > 0) return ${hasHadRows} = true;
                 }
+                ${hasEnded} = true;
                 return false;
                 """)
             .set("input", input)
@@ -62,6 +65,7 @@ final class SideCursor {
             .set("loadVectors", vectors.map(fields -> fields.load(current)).orElse(""))
             .set("next", next)
             .set("hasHadRows", hasHadRows)
+            .set("hasEnded", hasEnded)
             .set("size", size)
             .set("rows", vectors.isPresent() ? current + ".numRows()" : "1")
             .render();
@@ -78,6 +82,10 @@ final class SideCursor {
 
   String hasHadRows() {
     return hasHadRows;
+  }
+
+  String hasEnded() {
+    return hasEnded;
   }
 
   /** A call that leaves the current batch for the next one with rows. It is false at the end. */

@@ -12,6 +12,7 @@ import java.util.Optional;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.sql.catalyst.bucketing.Interop;
 import org.apache.spark.sql.catalyst.bucketing.KeyOrder;
+import org.apache.spark.sql.execution.bucketing.shim.Plans;
 import org.apache.spark.sql.execution.datasources.FileStatusWithMetadata;
 import org.apache.spark.sql.execution.datasources.PartitionedFile;
 
@@ -62,15 +63,7 @@ public record RowSelection(List<Span> spans) {
         carriedBy(file)
             .map(old -> of(spans.stream().flatMap(span -> old.within(span).stream()).toList()))
             .orElse(this);
-    return new PartitionedFile(
-        file.partitionValues(),
-        file.filePath(),
-        file.start(),
-        file.length(),
-        file.locations(),
-        file.modificationTime(),
-        file.fileSize(),
-        Interop.updated(file.otherConstantMetadataColumnValues(), KEY, both.text()));
+    return Plans.withMetadata(file, KEY, both.text());
   }
 
   /** For any scan of the file. Readers that cannot select rows give all of them. */

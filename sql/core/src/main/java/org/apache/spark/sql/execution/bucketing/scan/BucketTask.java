@@ -14,6 +14,7 @@ import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.bucketing.Slicing;
 import org.apache.spark.sql.execution.bucketing.listing.DataFile;
 import org.apache.spark.sql.execution.bucketing.listing.Directory;
+import org.apache.spark.sql.execution.bucketing.pages.StartKey;
 import org.apache.spark.sql.execution.datasources.FilePartition;
 import org.apache.spark.sql.execution.datasources.PartitionedFile;
 import org.jspecify.annotations.Nullable;
@@ -75,6 +76,18 @@ record BucketTask(int index, List<Input> inputs) implements Partition {
           .put(file.filePath(), file);
     }
     return grouped;
+  }
+
+  /** The same task, which may skip the rows before a key. */
+  BucketTask from(StartKey key) {
+    return new BucketTask(
+        index,
+        inputs.stream()
+            .map(
+                in ->
+                    new Input(
+                        key.attachTo(in.file), in.bucket, in.label, in.proven, in.part, in.bytes))
+            .toList());
   }
 
   /** The hosts that hold the most of the task's bytes. */

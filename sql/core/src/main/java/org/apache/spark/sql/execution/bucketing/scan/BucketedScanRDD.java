@@ -62,7 +62,12 @@ final class BucketedScanRDD<T> extends RDD<T> {
   public scala.collection.Iterator<T> compute(Partition split, TaskContext context) {
     BucketTask task = (BucketTask) split;
     List<FileItems<?>> opened = new ArrayList<>();
-    Iterator<T> output = read(task, context, opened);
+    // The files are opened with the first row, by when a join above may have said where to begin.
+    Iterator<T> output =
+        Iterators.concat(
+            Iterators.transform(
+                Iterators.singletonIterator(task),
+                whole -> read(taskFiles.start().map(whole::from).orElse(whole), context, opened)));
     Optional<Supplier<Iterator<?>>> again =
         task.inputs().stream().allMatch(BucketTask.Input::proven)
             ? Optional.empty()

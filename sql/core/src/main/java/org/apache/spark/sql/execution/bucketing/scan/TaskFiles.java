@@ -6,10 +6,12 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
+import org.apache.spark.sql.execution.bucketing.pages.StartKey;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The files that a task of a bucketed scan has opened, for when the join above needs no more rows.
+ * The files that a task of a bucketed scan has opened, for the join above to say where they begin,
+ * and when it needs no more rows.
  *
  * <p>A scan and its RDD share one instance, and each task deserializes its own copy of both.
  */
@@ -21,6 +23,8 @@ public final class TaskFiles implements Serializable {
   /** Whether the task has computed the scan twice side by side, as a zip or a cartesian does. */
   private transient boolean overlapping;
 
+  private transient @Nullable StartKey start;
+
   /**
    * One computation of a partition.
    *
@@ -30,6 +34,15 @@ public final class TaskFiles implements Serializable {
    */
   record Pass(
       List<FileItems<?>> opened, Iterator<?> output, Optional<Supplier<Iterator<?>>> again) {}
+
+  /** Holds for a pass whose first row is asked for before this is set to null again. */
+  public void startAt(@Nullable StartKey key) {
+    start = key;
+  }
+
+  Optional<StartKey> start() {
+    return Optional.ofNullable(start);
+  }
 
   void add(Pass pass) {
     if (unfinished == null) {

@@ -29,7 +29,7 @@ case class BucketedScanExec(
     @transient decision: ScanDecision.Bucketed)
     extends FileSourceScanLike {
 
-  private[scan] val taskFiles: TaskFiles = new TaskFiles
+  private[bucketing] val taskFiles: TaskFiles = new TaskFiles
 
   override val nodeName: String =
     s"BucketedScan $relation ${tableIdentifier.fold("")(_.unquotedString)}"

@@ -29,7 +29,12 @@ import org.apache.spark.sql.execution.{
   SparkPlan
 }
 import org.apache.spark.sql.execution.aggregate.{BaseAggregateExec, HashAggregateExec}
-import org.apache.spark.sql.execution.datasources.{FileIndex, HadoopFsRelation, LogicalRelation}
+import org.apache.spark.sql.execution.datasources.{
+  FileIndex,
+  HadoopFsRelation,
+  LogicalRelation,
+  PartitionedFile
+}
 import org.apache.spark.sql.execution.exchange.{Exchange, ShuffleExchangeExec}
 import org.apache.spark.sql.execution.joins.{
   BaseJoinExec,
@@ -229,6 +234,10 @@ object Plans {
         Some(count).filterNot(scan.relation.bucketSpec.map(_.numBuckets).contains),
       disableBucketedScan = false
     )
+
+  def withMetadata(file: PartitionedFile, key: String, value: Any): PartitionedFile =
+    file.copy(otherConstantMetadataColumnValues =
+      file.otherConstantMetadataColumnValues.updated(key, value))
 
   def withLocation(logical: LogicalRelation, index: FileIndex, table: CatalogTable): LogicalPlan = {
     val files = logical.relation.asInstanceOf[HadoopFsRelation]
