@@ -85,6 +85,23 @@
             </configuration>
           </execution>
           <execution>
+            <id>comet</id>
+            <phase>process-test-resources</phase>
+            <goals>
+              <goal>copy</goal>
+            </goals>
+            <configuration>
+              <outputDirectory>${project.build.directory}/comet</outputDirectory>
+              <artifactItems>
+                <artifactItem>
+                  <groupId>org.apache.datafusion</groupId>
+                  <artifactId>comet-spark-spark4.1_2.13</artifactId>
+                  <version>1.2.0</version>
+                </artifactItem>
+              </artifactItems>
+            </configuration>
+          </execution>
+          <execution>
             <id>plug-ins</id>
             <phase>process-test-resources</phase>
             <goals>

@@ -25,13 +25,7 @@ class PlugInsTest {
         .set("spark.sql.catalog.iceberg", "org.apache.iceberg.spark.SparkCatalog")
         .set("spark.sql.catalog.iceberg.type", "hadoop")
         .set("spark.sql.catalog.iceberg.warehouse", spark.folder().resolve("iceberg"));
-    Path script =
-        Files.writeString(
-            spark.folder().resolve("script.sql"),
-            Files.readString(Transcript.SCRIPT) + Files.readString(Build.resource("plug-ins.sql")));
-
-    Transcript transcript =
-        new Transcript(spark.command("bin/spark-sql", "-f", script).succeed().output());
+    Transcript transcript = run(spark, "plug-ins.sql");
 
     assertThat(transcript.step("iceberg")).containsExactly("10\t45");
     assertThat(transcript.step("delta")).containsExactly("10\t945");
@@ -39,6 +33,41 @@ class PlugInsTest {
         .singleElement()
         .asString()
         .contains("CREATE TABLE AS SELECT");
+    assertThat(transcript.step("large-iceberg")).containsExactly("4000\t39198000");
+    assertThat(transcript.step("large-iceberg-plan"))
+        .filteredOn(line -> line.contains("Exchange"))
+        .singleElement()
+        .asString()
+        .contains("KeyGroupedPartitioning");
     transcript.assertBucketingWorked();
+  }
+
+  @Test
+  void cometRunsTheStagesThatBucketsWouldNotSpareAShuffle() throws Exception {
+    Installation spark =
+        new Installation(Build.BRIGADE, "comet")
+            .set("spark.driver.extraClassPath", Build.list(Build.TARGET.resolve("comet")).get(0))
+            .set("spark.plugins", "org.apache.spark.CometPlugin")
+            .set(
+                "spark.shuffle.manager",
+                "org.apache.spark.sql.comet.execution.shuffle.CometShuffleManager")
+            .set("spark.memory.offHeap.enabled", true)
+            .set("spark.memory.offHeap.size", "512m");
+    Transcript transcript = run(spark, "comet.sql");
+
+    assertThat(transcript.step("unbucketed-side")).containsExactly("50\t1225");
+    assertThat(String.join("\n", transcript.step("unbucketed-side-plan")))
+        .contains("CometSortMergeJoin");
+    assertThat(transcript.step("broadcast")).containsExactly("17\t425");
+    transcript.assertBucketingWorked();
+  }
+
+  /** Runs the script that every front end runs, and then another. */
+  private static Transcript run(Installation spark, String resource) throws Exception {
+    Path script =
+        Files.writeString(
+            spark.folder().resolve("script.sql"),
+            Files.readString(Transcript.SCRIPT) + Files.readString(Build.resource(resource)));
+    return new Transcript(spark.command("bin/spark-sql", "-f", script).succeed().output());
   }
 }

@@ -201,9 +201,9 @@ class BatchOperatorsTest {
         FROM range(280000)""");
     DB.query(
             """
-            WITH totals AS (SELECT k, sum(v) AS v FROM wide GROUP BY k)
+            WITH totals AS (SELECT k, sum(v) AS v FROM wide GROUP BY k HAVING sum(v) % 3 = 0)
             SELECT * FROM totals a JOIN totals b ON a.k = b.k""")
-        .shufflesOnly(100)
+        .shufflesOnly(34)
         .shows("ReusedExchange", "BucketedScan");
   }
 }

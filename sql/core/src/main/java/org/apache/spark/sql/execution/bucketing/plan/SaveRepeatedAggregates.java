@@ -4,11 +4,14 @@ import java.util.List;
 import org.apache.spark.brigade.CountChooser;
 import org.apache.spark.sql.catalyst.bucketing.Placement;
 import org.apache.spark.sql.catalyst.rules.Rule;
+import org.apache.spark.sql.execution.FilterExec;
+import org.apache.spark.sql.execution.ProjectExec;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.aggregate.BaseAggregateExec;
 import org.apache.spark.sql.execution.bucketing.scan.BucketedScanExec;
 import org.apache.spark.sql.execution.bucketing.shim.Plans;
 import org.apache.spark.sql.execution.bucketing.shim.Trees;
+import org.apache.spark.sql.execution.exchange.Exchange;
 import org.apache.spark.sql.execution.exchange.REPARTITION_BY_NUM$;
 import org.apache.spark.sql.execution.exchange.ShuffleExchangeExec;
 import scala.Option;
@@ -32,35 +35,39 @@ public final class SaveRepeatedAggregates extends Rule<SparkPlan> {
     if (!conf().exchangeReuseEnabled() || !plan.exists(node -> node instanceof BucketedScanExec)) {
       return plan;
     }
-    List<BaseAggregateExec> aggregates =
-        Trees.collect(plan, BaseAggregateExec.class).stream()
+    List<SparkPlan> candidates =
+        Trees.collect(plan, SparkPlan.class).stream()
             .filter(SaveRepeatedAggregates::isWorthSaving)
             .toList();
-    return aggregates.size() < 2 ? plan : save(plan, aggregates);
+    return candidates.size() < 2 ? plan : save(plan, candidates);
   }
 
-  /** Of nested aggregates, only the outermost needs saving. */
-  private static SparkPlan save(SparkPlan plan, List<BaseAggregateExec> aggregates) {
-    boolean repeats =
-        plan instanceof BaseAggregateExec aggregate
-            && isWorthSaving(aggregate)
-            && aggregates.stream().filter(other -> ((SparkPlan) other).sameResult(plan)).count()
-                > 1;
-    return repeats
-        ? new ShuffleExchangeExec(
-            Placement.allOf(plan.outputPartitioning()).get(0).partitioning(),
-            plan,
-            REPARTITION_BY_NUM$.MODULE$,
-            Option.empty())
-        : plan.mapChildren(child -> save(child, aggregates));
+  /** As far up as the copies are the same, where a HAVING clause has dropped its groups. */
+  private static SparkPlan save(SparkPlan plan, List<SparkPlan> candidates) {
+    if (!isWorthSaving(plan) || candidates.stream().filter(plan::sameResult).count() < 2) {
+      return plan.mapChildren(child -> save(child, candidates));
+    } else if (plan instanceof Exchange) {
+      return plan;
+    }
+    return Placement.allOf(plan.outputPartitioning()).stream()
+        .findFirst()
+        .<SparkPlan>map(
+            buckets ->
+                new ShuffleExchangeExec(
+                    buckets.partitioning(), plan, REPARTITION_BY_NUM$.MODULE$, Option.empty()))
+        .orElseGet(() -> plan.mapChildren(child -> save(child, candidates)));
   }
 
-  private static boolean isWorthSaving(BaseAggregateExec aggregate) {
-    SparkPlan plan = (SparkPlan) aggregate;
-    return aggregate.requiredChildDistributionExpressions().isDefined()
+  /** A large aggregate in buckets, or a filter, projection or exchange of its groups. */
+  private static boolean isWorthSaving(SparkPlan plan) {
+    if (plan instanceof FilterExec || plan instanceof ProjectExec || plan instanceof Exchange) {
+      SparkPlan child = plan.children().head();
+      return !(child instanceof Exchange) && isWorthSaving(child);
+    }
+    return plan instanceof BaseAggregateExec aggregate
+        && aggregate.requiredChildDistributionExpressions().isDefined()
         && !Plans.putsOutBuffers(aggregate)
         && Orders.isFedByBuckets(plan)
-        && !Placement.allOf(plan.outputPartitioning()).isEmpty()
         && PlanSizes.bytes(plan).orElse(Double.MAX_VALUE) >= CountChooser.SMALL_BYTES;
   }
 }

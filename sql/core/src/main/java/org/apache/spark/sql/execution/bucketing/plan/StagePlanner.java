@@ -1,5 +1,6 @@
 package org.apache.spark.sql.execution.bucketing.plan;
 
+
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
