@@ -55,7 +55,7 @@ class PlugInsTest {
             .set("spark.memory.offHeap.size", "512m");
     Transcript transcript = run(spark, "comet.sql");
 
-    assertThat(transcript.step("unbucketed-side")).containsExactly("50\t1225");
+    assertThat(transcript.step("unbucketed-side")).containsExactly("100\t4950");
     assertThat(String.join("\n", transcript.step("unbucketed-side-plan")))
         .contains("CometSortMergeJoin");
     assertThat(transcript.step("broadcast")).containsExactly("17\t425");

@@ -28,7 +28,8 @@ final class NativeEngines {
                     input.bytes()
                         * (input instanceof StageInput.Files files ? files.selectivity() : 1))
             .sum();
-    return inputs.stream().anyMatch(StageInput.Unpartitioned.class::isInstance)
-        || filtered < StageInput.bytes(inputs) / 2;
+    double bytes = StageInput.bytes(inputs);
+    return bytes >= CountChooser.SMALL_BYTES
+        && (inputs.stream().anyMatch(StageInput.Unpartitioned.class::isInstance) || filtered < bytes / 2);
   }
 }
