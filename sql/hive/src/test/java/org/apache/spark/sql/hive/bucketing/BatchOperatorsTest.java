@@ -42,7 +42,7 @@ class BatchOperatorsTest {
           percent_rank() OVER ties, cume_dist() OVER ties, ntile(3) OVER whole,
           lag(s) OVER whole, lead(price, 2, price) OVER whole, lag(loc, 0, -1) OVER whole,
           lead(v, 2147483647) OVER whole, sum(v) OVER ties, avg(price) OVER ties, sum(total) OVER whole,
-          max(s) OVER (PARTITION BY k), first(loc, true) OVER whole, last(s) OVER whole,
+          max(price) OVER (PARTITION BY k), first(loc, true) OVER whole, last(total) OVER whole,
           min(v) OVER (PARTITION BY k ORDER BY v DESC ROWS BETWEEN 2 PRECEDING AND 1 FOLLOWING),
           count(loc) OVER (PARTITION BY k ORDER BY v DESC ROWS BETWEEN 2 FOLLOWING AND UNBOUNDED FOLLOWING),
           sum(v) OVER (PARTITION BY k ORDER BY v DESC ROWS BETWEEN UNBOUNDED PRECEDING AND 3 PRECEDING)
@@ -71,13 +71,50 @@ class BatchOperatorsTest {
   }
 
   @Test
+  void aWindowInTheOrderOfTheFilesStopsAtALimitBeforeItOverflows() {
+    DB.both(
+        """
+        CREATE TABLE ordered CLUSTERED BY (k) SORTED BY (k, id) INTO 1 BUCKETS STORED AS PARQUET AS
+        SELECT id DIV 20 AS k, id, if(id % 20 < 10, id, 9223372036854775807) AS v FROM range(60)""");
+    String window = " OVER (PARTITION BY k ORDER BY id) FROM ordered";
+    assertThat(DB.query("SELECT id, lag(v)" + window).inPlace().shows("BatchWindow").plan())
+        .doesNotContain("PartialSort");
+    assertThat(DB.run("SELECT sum(v)" + window + " LIMIT 3").shows("BatchWindow").rows())
+        .extracting(row -> row.getLong(0))
+        .containsExactly(0L, 1L, 3L);
+    DB.refuses("SELECT sum(v)" + window, "ARITHMETIC_OVERFLOW");
+  }
+
+  @Test
+  void aTopByRankThatIsUsedTwiceIsBroadcastOnce() {
+    DB.with(
+        "spark.sql.adaptive.enabled",
+        false,
+        () ->
+            DB.query(
+                    """
+                    WITH top AS (SELECT v FROM
+                      (SELECT v, rank() OVER (PARTITION BY k ORDER BY v) AS n FROM events) WHERE n < 2)
+                    SELECT /*+ BROADCAST(a, b) */ * FROM users u JOIN top a ON u.v = a.v JOIN top b ON u.v = b.v""")
+                .shows("BatchWindow", "ReusedExchange"));
+  }
+
+  @Test
+  void aRepartitionStaysBelowPartitionIds() {
+    DB.query(
+            "SELECT k, max(p) FROM (SELECT k, spark_partition_id() AS p FROM (SELECT /*+ REPARTITION(5, k) */ k FROM users)) GROUP BY k")
+        .shuffles(1);
+  }
+
+  @Test
   void otherWindowFunctionsStayWithStock() {
     for (String function :
         List.of(
             "lag(loc) IGNORE NULLS OVER (PARTITION BY k ORDER BY v)",
             "nth_value(s, 2) OVER (PARTITION BY k ORDER BY v)",
             "sum(v) OVER (PARTITION BY k ORDER BY v RANGE 700 PRECEDING)",
-            "size(collect_list(v) OVER (PARTITION BY k))")) {
+            "size(collect_list(v) OVER (PARTITION BY k))",
+            "max(s) OVER (PARTITION BY k)")) {
       DB.query("SELECT v, " + function + " FROM events").inPlace().shows("- Window [");
     }
   }
@@ -205,5 +242,9 @@ class BatchOperatorsTest {
             SELECT * FROM totals a JOIN totals b ON a.k = b.k""")
         .shufflesOnly(34)
         .shows("ReusedExchange", "BucketedScan");
+    DB.query(
+        """
+        WITH totals AS (SELECT k, min(v) AS least, sum(v) / min(v) AS ratio FROM wide GROUP BY k)
+        SELECT ratio FROM totals WHERE least > 0 UNION ALL SELECT -ratio FROM totals WHERE least > 50""");
   }
 }

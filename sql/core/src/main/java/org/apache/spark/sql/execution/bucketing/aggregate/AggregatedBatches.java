@@ -9,6 +9,7 @@ import java.util.Iterator;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.catalyst.bucketing.BucketError;
+import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
 import org.apache.spark.sql.execution.bucketing.collection.HashIndex;
 import org.apache.spark.sql.execution.bucketing.scan.Batches;
@@ -19,6 +20,7 @@ import org.apache.spark.sql.execution.bucketing.spill.RowBatcher;
 import org.apache.spark.sql.execution.vectorized.WritableColumnVector;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
 import org.jspecify.annotations.Nullable;
+import scala.collection.immutable.Seq;
 
 /**
  * The output of a {@link BatchAggregateExec} in one task. The table is emptied after some whole
@@ -32,20 +34,22 @@ final class AggregatedBatches extends AbstractIterator<ColumnarBatch> {
   private final GroupTable table;
   private final HashIndex index = new HashIndex();
   private final WholeRuns runs;
+  private final Seq<SortOrder> orderOfGroups;
+  private final Seq<SortOrder> orderWithinRun;
   private final WritableColumnVector[] vectors;
   private final Supplier<UnsafeProjection> toUnsafe;
-  private final SpillingSorter overflow;
+
   private Iterator<ColumnarBatch> ready = Collections.emptyIterator();
 
   AggregatedBatches(BatchAggregateExec aggregate, GroupTable table, Iterator<ColumnarBatch> input) {
     this.aggregate = aggregate;
     this.table = table;
     this.runs = new WholeRuns(input, aggregate.outputOrdering(), aggregate.child().output());
+    this.orderOfGroups = aggregate.orderOfGroups();
+    this.orderWithinRun = aggregate.orderWithinRun();
     this.vectors = RowBatcher.newVectors(aggregate.schema());
     this.toUnsafe =
         Suppliers.memoize(() -> UnsafeProjection.create(aggregate.schema().asNullable()));
-    this.overflow =
-        new SpillingSorter(aggregate.orderOfGroups(), aggregate, aggregate.longMetric("spillSize"));
   }
 
   @Override
@@ -54,19 +58,31 @@ final class AggregatedBatches extends AbstractIterator<ColumnarBatch> {
       if (!runs.hasRow()) {
         return endOfData();
       }
-      index.clear();
-      runs.takeFinishedRuns()
-          .ifPresentOrElse(this::add, () -> runs.takeRun().forEachRemaining(this::add));
-      ready = overflow.isEmpty() ? groups() : sortedGroups();
+      ready =
+          runs.takeFinishedRuns()
+              .map(rows -> aggregate(Iterators.singletonIterator(rows), orderOfGroups))
+              .orElseGet(() -> aggregate(runs.takeRun(), orderWithinRun));
     }
     return ready.next();
   }
 
-  private void add(Stretch rows) {
+  private Iterator<ColumnarBatch> aggregate(Iterator<Stretch> input, Seq<SortOrder> order) {
+    SpillingSorter overflow =
+        new SpillingSorter(order, aggregate, aggregate.longMetric("spillSize"));
+    index.clear();
+    input.forEachRemaining(rows -> add(rows, overflow));
+    if (overflow.isEmpty()) {
+      return groups();
+    }
+    moveTo(overflow);
+    return new Batches().restore(overflow.sort(), aggregate.schema());
+  }
+
+  private void add(Stretch rows, SpillingSorter overflow) {
     try {
       int next = table.add(index, rows.batch(), rows.from(), rows.to());
       while (next < rows.to()) {
-        moveToSorter();
+        moveTo(overflow);
         next = table.add(index, rows.batch(), next, rows.to());
       }
     } catch (IOException e) {
@@ -74,7 +90,7 @@ final class AggregatedBatches extends AbstractIterator<ColumnarBatch> {
     }
   }
 
-  private void moveToSorter() {
+  private void moveTo(SpillingSorter overflow) {
     groups()
         .forEachRemaining(
             batch ->
@@ -82,11 +98,6 @@ final class AggregatedBatches extends AbstractIterator<ColumnarBatch> {
                     .rowIterator()
                     .forEachRemaining(row -> overflow.add(toUnsafe.get().apply(row))));
     index.clear();
-  }
-
-  private Iterator<ColumnarBatch> sortedGroups() {
-    moveToSorter();
-    return new Batches().restore(overflow.sort(), aggregate.schema());
   }
 
   private Iterator<ColumnarBatch> groups() {

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.catalyst.bucketing.Interop;
 import org.apache.spark.sql.catalyst.bucketing.Template;
@@ -21,6 +22,7 @@ import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.bucketing.shim.Plans;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.vectorized.ColumnVector;
+import scala.collection.immutable.Seq;
 
 /** Fields of a generated class that hold the vectors of a plan's current batch. */
 public final class VectorFields {
@@ -29,12 +31,24 @@ public final class VectorFields {
   private final List<String> classes;
   private final List<String> fields;
 
+  /** For the plan's own batches, or for copies of its rows if it has none. */
   public VectorFields(CodegenContext ctx, SparkPlan plan) {
+    this(
+        ctx,
+        Plans.output(plan),
+        Interop.optional(plan.vectorTypes()).filter(any -> plan.supportsColumnar()));
+  }
+
+  /** For batches with these columns, in vectors of any class. */
+  public VectorFields(CodegenContext ctx, List<Attribute> columns) {
+    this(ctx, columns, Optional.empty());
+  }
+
+  private VectorFields(CodegenContext ctx, List<Attribute> columns, Optional<Seq<String>> known) {
     this.ctx = ctx;
-    this.columns = Plans.output(plan);
+    this.columns = columns;
     this.classes =
-        Interop.optional(plan.vectorTypes())
-            .filter(any -> plan.supportsColumnar())
+        known
             .map(Interop::list)
             .orElseGet(() -> Collections.nCopies(columns.size(), ColumnVector.class.getName()));
     this.fields = classes.stream().map(type -> Generated.field(ctx, type, "vector")).toList();

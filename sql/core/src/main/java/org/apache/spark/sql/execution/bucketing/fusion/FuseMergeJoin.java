@@ -2,19 +2,7 @@ package org.apache.spark.sql.execution.bucketing.fusion;
 
 import java.util.Optional;
 import java.util.function.Predicate;
-import org.apache.spark.sql.catalyst.bucketing.NullSafeKeys;
-import org.apache.spark.sql.catalyst.expressions.And;
-import org.apache.spark.sql.catalyst.expressions.BinaryComparison;
 import org.apache.spark.sql.catalyst.expressions.Expression;
-import org.apache.spark.sql.catalyst.expressions.In;
-import org.apache.spark.sql.catalyst.expressions.InSet;
-import org.apache.spark.sql.catalyst.expressions.IsNotNull;
-import org.apache.spark.sql.catalyst.expressions.IsNull;
-import org.apache.spark.sql.catalyst.expressions.Literal;
-import org.apache.spark.sql.catalyst.expressions.NamedExpression;
-import org.apache.spark.sql.catalyst.expressions.Not;
-import org.apache.spark.sql.catalyst.expressions.Or;
-import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.catalyst.optimizer.BuildLeft$;
 import org.apache.spark.sql.catalyst.optimizer.BuildRight$;
 import org.apache.spark.sql.catalyst.plans.FullOuter$;
@@ -29,6 +17,7 @@ import org.apache.spark.sql.execution.bucketing.operator.BucketUnionExec;
 import org.apache.spark.sql.execution.bucketing.plan.AlignedJoins;
 import org.apache.spark.sql.execution.bucketing.scan.BucketedScanExec;
 import org.apache.spark.sql.execution.bucketing.shim.Plans;
+import org.apache.spark.sql.execution.bucketing.shim.Trees;
 import org.apache.spark.sql.execution.joins.SortMergeJoinExec;
 import scala.collection.immutable.Seq;
 
@@ -77,8 +66,7 @@ record FuseMergeJoin(BatchInputs batches, Predicate<SparkPlan> generatesCode) im
     if (BucketedScanExec.checksFilesIn(side)
         && Plans.existsInStage(side, FuseMergeJoin::opensInputsOnDemand)) {
       return SideWork.CHECKS_FILES;
-    } else if (!keys.exists(FuseMergeJoin::mayFail)
-        && !Plans.existsInStage(side, FuseMergeJoin::mayFail)) {
+    } else if (!keys.exists(Trees::mayFail) && !Plans.existsInStage(side, FuseMergeJoin::mayFail)) {
       return SideWork.HARMLESS;
     }
     return Plans.existsInStage(side, FuseMergeJoin::needsShuffleInStock)
@@ -98,23 +86,6 @@ record FuseMergeJoin(BatchInputs batches, Predicate<SparkPlan> generatesCode) im
   }
 
   private static boolean mayFail(SparkPlan node) {
-    return node.children().nonEmpty() && node.expressions().exists(FuseMergeJoin::mayFail);
-  }
-
-  private static boolean mayFail(Expression expression) {
-    return expression.exists(
-        part ->
-            !(part instanceof NamedExpression
-                || part instanceof Literal
-                || NullSafeKeys.is(part)
-                || part instanceof SortOrder
-                || part instanceof BinaryComparison
-                || part instanceof IsNull
-                || part instanceof IsNotNull
-                || part instanceof In
-                || part instanceof InSet
-                || part instanceof And
-                || part instanceof Or
-                || part instanceof Not));
+    return node.children().nonEmpty() && node.expressions().exists(Trees::mayFail);
   }
 }

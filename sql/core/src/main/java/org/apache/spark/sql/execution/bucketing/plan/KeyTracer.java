@@ -48,20 +48,28 @@ final class KeyTracer {
   /** Whether the path has passed an operator for which stock Spark would shuffle. */
   private final boolean belowShuffle;
 
-  /** A repartition may be there to spread the work of a UDF, which the planner cannot weigh. */
-  private final boolean callsUdf;
+  /**
+   * A repartition may be there to spread the work of a UDF, which the planner cannot weigh. And the
+   * values of {@code spark_partition_id()} and the like depend on it.
+   */
+  private final boolean keepsRepartitions;
 
   KeyTracer(SparkPlan root, PlannedSources sources) {
     this(
         sources,
         new EqualColumns(),
         false,
-        root.exists(node -> node.expressions().exists(Trees::callsUdf)));
+        root.exists(
+            node ->
+                node.expressions().exists(each -> Trees.callsUdf(each) || !each.deterministic())));
   }
 
   private KeyTracer(
-      PlannedSources sources, EqualColumns equalColumns, boolean belowShuffle, boolean callsUdf) {
-    this.callsUdf = callsUdf;
+      PlannedSources sources,
+      EqualColumns equalColumns,
+      boolean belowShuffle,
+      boolean keepsRepartitions) {
+    this.keepsRepartitions = keepsRepartitions;
     this.sources = sources;
     this.equalColumns = equalColumns;
     this.belowShuffle = belowShuffle;
@@ -80,7 +88,7 @@ final class KeyTracer {
         && (shuffle.shuffleOrigin() instanceof REPARTITION_BY_COL$
             || shuffle.shuffleOrigin() instanceof REPARTITION_BY_NUM$)
         && belowShuffle
-        && !callsUdf) {
+        && !keepsRepartitions) {
       return new KeyPath.Repartition(
           new KeyPath.Partitioned(plan, keys),
           trace(shuffle.child(), keys.keep(Interop.list(by.expressions()))));
@@ -142,7 +150,7 @@ final class KeyTracer {
   }
 
   private KeyTracer belowShuffle() {
-    return new KeyTracer(sources, equalColumns, true, callsUdf);
+    return new KeyTracer(sources, equalColumns, true, keepsRepartitions);
   }
 
   private KeyPath zipped(SparkPlan plan, List<OperatorKeys> keys) {

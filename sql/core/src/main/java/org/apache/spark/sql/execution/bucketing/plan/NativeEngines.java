@@ -1,6 +1,7 @@
 package org.apache.spark.sql.execution.bucketing.plan;
 
 import java.util.List;
+import org.apache.spark.brigade.CountChooser;
 import org.apache.spark.brigade.StageInput;
 import org.apache.spark.sql.execution.SparkPlan;
 
@@ -30,6 +31,7 @@ final class NativeEngines {
             .sum();
     double bytes = StageInput.bytes(inputs);
     return bytes >= CountChooser.SMALL_BYTES
-        && (inputs.stream().anyMatch(StageInput.Unpartitioned.class::isInstance) || filtered < bytes / 2);
+        && (inputs.stream().anyMatch(StageInput.Unpartitioned.class::isInstance)
+            || filtered < bytes / 2);
   }
 }

@@ -3,6 +3,7 @@ package org.apache.spark.sql.execution.bucketing.plan;
 import java.util.List;
 import org.apache.spark.brigade.CountChooser;
 import org.apache.spark.sql.catalyst.bucketing.Placement;
+import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.execution.FilterExec;
 import org.apache.spark.sql.execution.ProjectExec;
@@ -51,11 +52,28 @@ public final class SaveRepeatedAggregates extends Rule<SparkPlan> {
     }
     return Placement.allOf(plan.outputPartitioning()).stream()
         .findFirst()
-        .<SparkPlan>map(
-            buckets ->
-                new ShuffleExchangeExec(
-                    buckets.partitioning(), plan, REPARTITION_BY_NUM$.MODULE$, Option.empty()))
+        .filter(any -> !hasColumnThatMayFail(plan))
+        .map(buckets -> saved(plan, buckets))
         .orElseGet(() -> plan.mapChildren(child -> save(child, candidates)));
+  }
+
+  /** The plan above may rely on an order, which a shuffle does not promise to keep. */
+  private static SparkPlan saved(SparkPlan plan, Placement buckets) {
+    SparkPlan shuffle =
+        new ShuffleExchangeExec(
+            buckets.partitioning(), plan, REPARTITION_BY_NUM$.MODULE$, Option.empty());
+    return plan.outputOrdering().isEmpty() ? shuffle : Plans.sort(plan.outputOrdering(), shuffle);
+  }
+
+  /**
+   * Stock computes a column only for the groups that get to where it is used; a shuffle, for all.
+   */
+  private static boolean hasColumnThatMayFail(SparkPlan plan) {
+    if (plan instanceof BaseAggregateExec aggregate) {
+      return aggregate.resultExpressions().exists(column -> Trees.mayFail((Expression) column));
+    }
+    return (plan instanceof ProjectExec && plan.expressions().exists(Trees::mayFail))
+        || hasColumnThatMayFail(plan.children().head());
   }
 
   /** A large aggregate in buckets, or a filter, projection or exchange of its groups. */

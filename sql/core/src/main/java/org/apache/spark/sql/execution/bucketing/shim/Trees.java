@@ -6,10 +6,21 @@ import java.util.OptionalInt;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.apache.spark.sql.catalyst.bucketing.Interop;
+import org.apache.spark.sql.catalyst.bucketing.NullSafeKeys;
+import org.apache.spark.sql.catalyst.expressions.And;
 import org.apache.spark.sql.catalyst.expressions.Ascending$;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.BinaryComparison;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.In;
+import org.apache.spark.sql.catalyst.expressions.InSet;
+import org.apache.spark.sql.catalyst.expressions.IsNotNull;
+import org.apache.spark.sql.catalyst.expressions.IsNull;
+import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.expressions.NamedExpression;
+import org.apache.spark.sql.catalyst.expressions.Not;
 import org.apache.spark.sql.catalyst.expressions.NullsFirst$;
+import org.apache.spark.sql.catalyst.expressions.Or;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.catalyst.expressions.UserDefinedExpression;
 import org.apache.spark.sql.catalyst.trees.TreeNode;
@@ -28,6 +39,24 @@ public final class Trees {
 
   public static boolean callsUdf(Expression expression) {
     return expression.exists(UserDefinedExpression.class::isInstance);
+  }
+
+  /** False only for columns, constants and tests that no value can make fail. */
+  public static boolean mayFail(Expression expression) {
+    return expression.exists(
+        part ->
+            !(part instanceof NamedExpression
+                || part instanceof Literal
+                || NullSafeKeys.is(part)
+                || part instanceof SortOrder
+                || part instanceof BinaryComparison
+                || part instanceof IsNull
+                || part instanceof IsNotNull
+                || part instanceof In
+                || part instanceof InSet
+                || part instanceof And
+                || part instanceof Or
+                || part instanceof Not));
   }
 
   public static SortOrder ascending(Expression key) {

@@ -36,8 +36,8 @@ import org.apache.spark.sql.types.DataTypes;
 
 /**
  * Generates one window function over a partition that lies in a batch. Any of its rows can be read,
- * so a frame is a range of indexes. As in stock Spark, a frame that only grows is updated, and one
- * whose start moves is computed anew for each row.
+ * so a frame is a range of indexes. A frame that grows is updated, and one whose start has moved is
+ * computed anew.
  */
 final class FrameCode {
   private final CodegenContext ctx;
@@ -126,10 +126,12 @@ final class FrameCode {
     Values value = Values.of(ctx, List.of(function.evaluateExpression()), state, stateFields);
     return template(
             """
-            boolean restarts = ${startMoves} || row == ${start};
+            int from = ${from};
+            boolean restarts = row == ${start} || from != ${lastFrom};
             if (restarts) {
               ${reset}
-              ${added} = ${from};
+              ${lastFrom} = from;
+              ${added} = from;
             }
             int to = ${to};
             if (restarts || ${added} < to) {
@@ -139,7 +141,7 @@ final class FrameCode {
               ${evaluate}
             }
             """)
-        .set("startMoves", !(frame.lower() instanceof UnboundedPreceding$))
+        .set("lastFrom", Generated.field(ctx, "int", "lastFrom"))
         .set("added", added)
         .set("from", boundary(frame.lower(), 0))
         .set(

@@ -1,10 +1,19 @@
 package org.apache.spark.sql.execution.bucketing.window;
 
 import java.io.Serializable;
+import org.apache.spark.sql.catalyst.bucketing.Interop;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.RankLike;
 
 /** Keeps the rows of each window partition up to a rank, as {@code WindowGroupLimitExec} does. */
 public record GroupLimit(Expression rankLikeFunction, int limit) implements Serializable {
+  /** Columns would keep two uses of one plan from being seen as the same. */
+  public GroupLimit {
+    if (rankLikeFunction instanceof RankLike rank) {
+      rankLikeFunction = rank.withOrder(Interop.emptySeq());
+    }
+  }
+
   @Override
   public String toString() {
     return rankLikeFunction.prettyName() + " <= " + limit;

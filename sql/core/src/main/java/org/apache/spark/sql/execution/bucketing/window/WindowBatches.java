@@ -35,6 +35,11 @@ final class WindowBatches extends AbstractIterator<ColumnarBatch> {
   private final RowBatcher stockToBatches;
   private Iterator<UnsafeRow> fromStock = Collections.emptyIterator();
 
+  /**
+   * Waits until the rows before it have been taken, as a LIMIT above may want no more than those.
+   */
+  private @Nullable ArithmeticException overflow;
+
   WindowBatches(BatchWindowExec window, WindowFunctions functions, Iterator<ColumnarBatch> input) {
     SparkPlan child = window.child();
     this.window = window;
@@ -50,6 +55,8 @@ final class WindowBatches extends AbstractIterator<ColumnarBatch> {
   protected @Nullable ColumnarBatch computeNext() {
     if (fromStock.hasNext()) {
       return stockToBatches.nextBatch(fromStock);
+    } else if (overflow != null) {
+      throw overflow;
     }
     return partitions.hasRow()
         ? partitions.takeFinishedRuns().map(this::compute).orElseGet(this::computeCopy)
@@ -62,8 +69,24 @@ final class WindowBatches extends AbstractIterator<ColumnarBatch> {
     if (!rows.hasNext()) {
       return compute(copy);
     }
-    fromStock = window.evaluateAsStock(Iterators.concat(partitions.asUnsafe(copy.rows()), rows));
+    fromStock =
+        untilOverflow(
+            window.evaluateAsStock(Iterators.concat(partitions.asUnsafe(copy.rows()), rows)));
     return stockToBatches.nextBatch(fromStock);
+  }
+
+  private Iterator<UnsafeRow> untilOverflow(Iterator<UnsafeRow> rows) {
+    return new AbstractIterator<>() {
+      @Override
+      protected @Nullable UnsafeRow computeNext() {
+        try {
+          return rows.hasNext() ? rows.next() : endOfData();
+        } catch (ArithmeticException e) {
+          overflow = e;
+          return endOfData();
+        }
+      }
+    };
   }
 
   private ColumnarBatch compute(Stretch stretch) {
@@ -73,7 +96,11 @@ final class WindowBatches extends AbstractIterator<ColumnarBatch> {
     }
     kept.setSource(0, stretch.batch());
     kept.clear(stretch.size());
-    functions.compute(stretch, kept, results);
+    try {
+      functions.compute(stretch, kept, results);
+    } catch (ArithmeticException e) {
+      overflow = e;
+    }
     ColumnarBatch rows = kept.finish();
     return new ColumnarBatch(
         Stream.concat(IntStream.range(0, rows.numCols()).mapToObj(rows::column), Stream.of(results))

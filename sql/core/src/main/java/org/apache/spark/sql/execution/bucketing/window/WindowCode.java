@@ -9,6 +9,7 @@ import org.apache.spark.sql.catalyst.bucketing.Template;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.CheckOverflow;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.FrameLessOffsetWindowFunction;
 import org.apache.spark.sql.catalyst.expressions.Rank;
 import org.apache.spark.sql.catalyst.expressions.RowNumber;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
@@ -27,6 +28,7 @@ import org.apache.spark.sql.execution.bucketing.sort.Stretch;
 import org.apache.spark.sql.execution.vectorized.WritableColumnVector;
 import org.apache.spark.sql.execution.window.WindowExec;
 import org.apache.spark.sql.types.DecimalType;
+import org.apache.spark.sql.types.StringType;
 
 /** Generates the {@link WindowFunctions} of a {@link BatchWindowExec}. */
 public final class WindowCode {
@@ -38,7 +40,8 @@ public final class WindowCode {
 
   WindowCode(BatchWindowExec window) {
     this.window = window;
-    this.vectors = new VectorFields(ctx, window.child());
+    // Some batches are copies, whose vectors are not of the child's classes.
+    this.vectors = new VectorFields(ctx, Plans.output(window.child()));
     this.partition =
         new FrameCode.WindowPartition(
             Generated.field(ctx, "int", "start"),
@@ -52,6 +55,7 @@ public final class WindowCode {
         .allMatch(
             column ->
                 ResultVectors.canHold(column.dataType())
+                    && !mayRepeatStrings(column)
                     && functionsIn(column).stream().allMatch(FrameCode::supports));
   }
 
@@ -163,6 +167,13 @@ public final class WindowCode {
             .set("compare", vectors.comparator(keys))
             .render();
     return Generated.method(ctx, "int", name, "int row, int end", body);
+  }
+
+  /** One long string could be copied for every row of a batch. An offset copies each only once. */
+  private static boolean mayRepeatStrings(Expression column) {
+    return column.dataType() instanceof StringType
+        && !functionsIn(column).stream()
+            .allMatch(each -> each.windowFunction() instanceof FrameLessOffsetWindowFunction);
   }
 
   private static List<WindowExpression> functionsIn(Expression result) {

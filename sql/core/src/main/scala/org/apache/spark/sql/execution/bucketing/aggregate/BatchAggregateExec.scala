@@ -39,9 +39,13 @@ case class BatchAggregateExec(
     "spillSize" -> SQLMetrics.createSizeMetric(sparkContext, "spill size")
   )
 
-  /** An order in which equal keys meet, and that begins with ours. */
-  private[aggregate] def orderOfGroups: Seq[SortOrder] =
-    outputOrdering ++ groupingExpressions.map(key => SortOrder(key.toAttribute, Ascending))
+  /** An order in which equal keys meet, among the groups of one run. */
+  private[aggregate] def orderWithinRun: Seq[SortOrder] = groupingExpressions
+    .map(_.toAttribute)
+    .filterNot(key => outputOrdering.exists(_.children.exists(_.semanticEquals(key))))
+    .map(SortOrder(_, Ascending))
+
+  private[aggregate] def orderOfGroups: Seq[SortOrder] = outputOrdering ++ orderWithinRun
 
   override def requiredChildDistributionExpressions: Option[Seq[Expression]] = None
   override def requiredChildOrdering: Seq[Seq[SortOrder]] = Seq(outputOrdering)
