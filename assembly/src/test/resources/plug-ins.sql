@@ -10,7 +10,7 @@ SET step=delta-statement;
 DESCRIBE HISTORY payments;
 SET step=large-iceberg-set-up;
 CREATE TABLE iceberg.shop.visits USING iceberg PARTITIONED BY (bucket(4, order_id)) AS SELECT id % 500 AS order_id, id FROM range(0, 20000, 1, 1);
-SET spark.sql.iceberg.planning.preserve-data-grouping=true;
+SET `spark.sql.iceberg.planning.preserve-data-grouping`=true;
 SET spark.sql.sources.v2.bucketing.shuffle.enabled=true;
 SET step=large-iceberg;
 SELECT count(*), sum(v.id) FROM orders o JOIN iceberg.shop.visits v ON o.id = v.order_id;

@@ -38,7 +38,7 @@ class PlugInsTest {
         .filteredOn(line -> line.contains("Exchange"))
         .singleElement()
         .asString()
-        .contains("KeyGroupedPartitioning");
+        .contains("keygroupedpartitioning");
     transcript.assertBucketingWorked();
   }
 
