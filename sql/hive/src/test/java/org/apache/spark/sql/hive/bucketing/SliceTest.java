@@ -129,7 +129,9 @@ class SliceTest {
   @Test
   void spreadsTheNullsOfBothSidesOfAFullJoin() {
     String cold = "(SELECT * FROM hot_orc WHERE k IS NULL OR k <> 21)";
-    db.query(join("hot_parquet", "FULL", cold)).shufflesOnly(32).shows("FusedSortMergeJoin", "spread over");
+    db.query(join("hot_parquet", "FULL", cold))
+        .shufflesOnly(32)
+        .shows("FusedSortMergeJoin", "spread over");
   }
 
   @ParameterizedTest

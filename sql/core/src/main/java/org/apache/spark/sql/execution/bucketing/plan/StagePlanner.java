@@ -1,6 +1,5 @@
 package org.apache.spark.sql.execution.bucketing.plan;
 
-
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
