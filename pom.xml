@@ -45,6 +45,9 @@
     <jackson.version>2.21.2</jackson.version>
     <slf4j.version>2.0.17</slf4j.version>
 
+    <!-- For the tests. -->
+    <iceberg.version>1.12.0</iceberg.version>
+
     <brigade.root>${maven.multiModuleProjectDirectory}</brigade.root>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>

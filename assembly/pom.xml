@@ -113,7 +113,7 @@
                 <artifactItem>
                   <groupId>org.apache.iceberg</groupId>
                   <artifactId>iceberg-spark-runtime-4.1_2.13</artifactId>
-                  <version>1.12.0</version>
+                  <version>${iceberg.version}</version>
                 </artifactItem>
                 <artifactItem>
                   <groupId>io.delta</groupId>

@@ -26,6 +26,10 @@ record Journal(
     JsonNode newTable,
     List<Step> steps) {
   static final int FORMAT = 2;
+
+  /** The same fields, for a {@link Write#isConditional conditional} write. */
+  static final int CONDITIONAL_FORMAT = 3;
+
   static final ObjectMapper JSON =
       new ObjectMapper().enable(DeserializationFeature.FAIL_ON_MISSING_CREATOR_PROPERTIES);
 
@@ -43,13 +47,13 @@ record Journal(
     try {
       JsonNode tree = JSON.readTree(content);
       int format = tree.path("format").asInt();
-      if (format > FORMAT) {
+      if (format > CONDITIONAL_FORMAT) {
         throw new PublishException(
             PublishException.Kind.PENDING, path, "a later version of Brigade has written it");
       } else if (format < 1) {
         throw new PublishException(PublishException.Kind.DAMAGED, path, "it is no journal");
       }
-      return format == FORMAT ? JSON.treeToValue(tree, Journal.class) : FormatOneJournal.read(tree);
+      return format >= FORMAT ? JSON.treeToValue(tree, Journal.class) : FormatOneJournal.read(tree);
     } catch (JsonProcessingException e) {
       String reason =
           e.getCause() instanceof IllegalArgumentException invalid

@@ -17,6 +17,9 @@ import org.apache.spark.brigade.LayoutLabel;
 
 /** Turns a write into a journal, by what its directories hold once the table's lock is taken. */
 final class Planner {
+  private static final String READ_FILES_CHANGED =
+      "the files that the statement read are no longer the ones there";
+
   /** A journal, with what it was planned from. */
   record Plan(Journal journal, Catalog.Entries entries, Map<String, Set<FileVersion>> present) {}
 
@@ -24,6 +27,13 @@ final class Planner {
 
   /** Changes nothing, and throws if the write cannot be done. */
   static Plan plan(Write write, Storage storage, String root) throws IOException {
+    storage.forEach(
+        write.premises(),
+        premise -> {
+          if (!premise.holdsIn(storage.contents(premise.directory()))) {
+            throw PublishException.conflict(premise.directory(), READ_FILES_CHANGED);
+          }
+        });
     Map<Partition, String> directories = new HashMap<>();
     for (Write.Change change : write.changes()) {
       directories.put(
@@ -44,7 +54,7 @@ final class Planner {
     JsonNode newTable = write.newTable().orElse(NullNode.getInstance());
     return new Plan(
         new Journal(
-            Journal.FORMAT,
+            write.isConditional() ? Journal.CONDITIONAL_FORMAT : Journal.FORMAT,
             write.entries().table(),
             write.disposal(),
             write.permissions(),
@@ -101,8 +111,7 @@ final class Planner {
     Set<FileVersion> read = change.read().map(FileVersion::filesOf).orElse(files);
     boolean rewrites = change.mode() == Write.Mode.REWRITE;
     if (rewrites ? !files.containsAll(read) : !files.equals(read)) {
-      throw PublishException.conflict(
-          directory, "the files that the statement read are no longer the ones there");
+      throw PublishException.conflict(directory, READ_FILES_CHANGED);
     }
     return rewrites ? read : present;
   }

@@ -3,6 +3,7 @@ package org.apache.spark.brigade.publish;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * Puts one writer's staged files into a table. This is the only way in which our writes change one.
@@ -86,7 +87,11 @@ public final class Publisher {
     }
     Planner.Plan plan = Planner.plan(write.get(), storage, root);
     Journal journal = plan.journal();
-    List<String> directories = journal.steps().stream().map(s -> s.directory(root)).toList();
+    List<String> directories =
+        Stream.concat(
+                journal.steps().stream().map(step -> step.directory(root)),
+                write.get().premises().stream().map(Write.Premise::directory))
+            .toList();
     if (recovery.clear(other -> other.touches(root, directories))) {
       return prepare(request);
     }

@@ -115,8 +115,16 @@ final class Recovery {
     Chores.Chore second = () -> replay.finish(Replay.Labels.OPTIONAL);
     Optional<Exception> failure = Optional.empty();
     boolean finished = false;
+    boolean mayFinish =
+        plan.isPresent()
+            || write.journal().format() != Journal.CONDITIONAL_FORMAT
+            || workspace.markers().has(owner, Decision.KEEP);
+    if (!mayFinish) {
+      failure =
+          Optional.of(PublishException.conflict(workspace.root(), "it took over the table's lock"));
+    }
     for (Chores.Chore attempt : List.of(first, second)) {
-      if (!finished && !workspace.markers().has(owner, Decision.UNDO)) {
+      if (mayFinish && !finished && !workspace.markers().has(owner, Decision.UNDO)) {
         failure = failureOf(attempt);
         finished = failure.isEmpty();
         if (!finished) {

@@ -1,5 +1,7 @@
 package org.apache.spark.brigade.publish;
 
+import static java.util.stream.Collectors.toSet;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import java.util.List;
 import java.util.Optional;
@@ -12,13 +14,39 @@ import org.apache.spark.brigade.BucketLayout;
  * @param entries the catalog's entries for the changed partitions, fetched under the lock
  * @param newTable the table that takes the place of the present one, for {@link
  *     Catalog#exchangeTable}. The changes are then to the new table's partitions
+ * @param isConditional whether the rows are right only if no other write came first, not even one
+ *     to a new partition. No other hold on the lock can check that, so none finishes such a write
  */
 public record Write(
     Catalog.Entries entries,
     List<Change> changes,
     Disposal disposal,
     Permissions permissions,
-    Optional<JsonNode> newTable) {
+    Optional<JsonNode> newTable,
+    List<Premise> premises,
+    boolean isConditional) {
+
+  /** What a statement has read in a directory, and must find again under the lock. */
+  public record Premise(String directory, Set<FileVersion> files, Kind kind) {
+    /** What other writers may have done to it. */
+    public enum Kind {
+      /** Nothing: the statement has decided by what is not there, as a MERGE does. */
+      UNCHANGED,
+      /** They may have added files, which then count as written after the statement. */
+      STILL_THERE
+    }
+
+    boolean holdsIn(Set<FileVersion> present) {
+      Set<FileVersion> now = withRows(present);
+      return kind == Kind.UNCHANGED
+          ? now.equals(withRows(files))
+          : now.containsAll(withRows(files));
+    }
+
+    private static Set<FileVersion> withRows(Set<FileVersion> entries) {
+      return entries.stream().filter(entry -> entry.length() > 0).collect(toSet());
+    }
+  }
 
   /** What becomes of replaced files. */
   public enum Disposal {

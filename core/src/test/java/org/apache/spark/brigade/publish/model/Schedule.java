@@ -22,7 +22,7 @@ import org.apache.spark.brigade.publish.Writers;
  * takes no lock, and then one more writer, who must find the table usable and leave it clean.
  */
 final class Schedule {
-  private static final List<Partition> ORDINARY =
+  static final List<Partition> ORDINARY =
       List.of(new Partition("p=1"), new Partition("p=2"), new Partition("p=3"));
 
   private final Random random;
@@ -172,6 +172,7 @@ final class Schedule {
           Throwable failure = actor.failure;
           boolean reads =
               statement.kind == Statement.Kind.REBUCKET
+                  || statement.kind == Statement.Kind.MERGE
                   || statement.kind == Statement.Kind.OVERWRITE_FROM_ITSELF;
           require(
               failure == null

@@ -1,11 +1,15 @@
 package org.apache.spark.brigade.publish.model;
 
+import static java.util.stream.Collectors.toSet;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -15,6 +19,7 @@ import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.spark.brigade.BucketLayout;
 import org.apache.spark.brigade.publish.FileVersion;
 import org.apache.spark.brigade.publish.Partition;
@@ -35,8 +40,12 @@ final class Statement {
     OVERWRITE_FROM_ITSELF,
     REBUCKET,
     TRUNCATE,
-    REPLACE_TABLE
+    REPLACE_TABLE,
+    /** Deletes the least row of each of its partitions, and inserts a key that no partition has. */
+    MERGE
   }
+
+  private static final int NEW_KEY = 7777;
 
   final int id;
   final Kind kind;
@@ -55,7 +64,9 @@ final class Statement {
   /** Two rows for each partition, which no other statement has. */
   List<Integer> rowsFor(Partition partition) {
     int first = 100 * id + 2 * partitions.headSet(partition).size();
-    return kind == Kind.REBUCKET || kind == Kind.TRUNCATE ? List.of() : List.of(first, first + 1);
+    return kind == Kind.REBUCKET || kind == Kind.TRUNCATE || kind == Kind.MERGE
+        ? List.of()
+        : List.of(first, first + 1);
   }
 
   boolean isImpossible() {
@@ -72,10 +83,21 @@ final class Statement {
         rows.addAll(after.getOrDefault(partition, List.of()));
       }
       Collections.sort(rows);
+      if (kind == Kind.MERGE) {
+        rows =
+            merge(partition, rows, before.values().stream().anyMatch(all -> all.contains(NEW_KEY)));
+      }
       after.put(partition, rows);
     }
     after.values().removeIf(List::isEmpty);
     return after;
+  }
+
+  private List<Integer> merge(Partition partition, List<Integer> rows, boolean hasKey) {
+    boolean inserts = !hasKey && partition.equals(partitions.first());
+    return Stream.concat(rows.stream().sorted().skip(1), Stream.of(NEW_KEY).filter(any -> inserts))
+        .sorted()
+        .toList();
   }
 
   void run(Actor actor, Writers process) throws IOException {
@@ -86,14 +108,70 @@ final class Statement {
     try (Workspace workspace = Workspace.open(storage, actor, process, World.ROOT)) {
       actor.workspace = workspace;
       List<Write.Change> changes = new ArrayList<>();
+      Map<String, Map<FileVersion, List<Integer>>> snapshot =
+          kind == Kind.MERGE ? snapshot(storage) : Map.of();
       for (Partition partition : partitions) {
-        changes.add(stage(storage, workspace.folder(), partition));
+        changes.add(
+            kind == Kind.MERGE
+                ? stageMerge(storage, workspace.folder(), partition, snapshot)
+                : stage(storage, workspace.folder(), partition));
       }
-      new Publisher(workspace, catalog).publish(() -> Optional.of(write(catalog, changes)));
+      List<Write.Premise> premises = new ArrayList<>();
+      snapshot.forEach(
+          (directory, files) ->
+              premises.add(
+                  new Write.Premise(directory, files.keySet(), Write.Premise.Kind.UNCHANGED)));
+      new Publisher(workspace, catalog)
+          .publish(() -> Optional.of(write(catalog, changes, premises)));
       ended = world.scheduler.millis;
     } finally {
       actor.workspace = null;
     }
+  }
+
+  /** The rows of every file that may hold the key. */
+  private static Map<String, Map<FileVersion, List<Integer>>> snapshot(ModelStorage storage)
+      throws IOException {
+    Map<String, Map<FileVersion, List<Integer>>> snapshot = new TreeMap<>();
+    for (Partition partition : Schedule.ORDINARY) {
+      String directory = partition.directoryIn(World.ROOT);
+      snapshot.put(directory, new LinkedHashMap<>());
+      for (FileVersion file : Reader.list(storage, List.of(partition)).get(directory)) {
+        snapshot
+            .get(directory)
+            .put(
+                file.named(file.name().substring(directory.length() + 1)),
+                storage.readRows(file.name()));
+      }
+    }
+    return snapshot;
+  }
+
+  /** Replaces only the file that has the least row. */
+  private Write.Change stageMerge(
+      ModelStorage storage,
+      String folder,
+      Partition partition,
+      Map<String, Map<FileVersion, List<Integer>>> snapshot) {
+    boolean hasKey =
+        snapshot.values().stream()
+            .flatMap(files -> files.values().stream())
+            .anyMatch(rows -> rows.contains(NEW_KEY));
+    Optional<Map.Entry<FileVersion, List<Integer>>> changed =
+        snapshot.get(partition.directoryIn(World.ROOT)).entrySet().stream()
+            .min(Comparator.comparing(file -> Collections.min(file.getValue())));
+    List<Integer> rows =
+        merge(partition, changed.map(Map.Entry::getValue).orElse(List.of()), hasKey);
+    List<String> names = rows.isEmpty() ? List.of() : List.of("merged-w" + id);
+    names.forEach(
+        name -> storage.world().putRows(folder + "/rows/" + partition + "/" + name, rows, layout));
+    return new Write.Change(
+        partition,
+        Write.Mode.REWRITE,
+        "rows/" + partition,
+        names,
+        layout,
+        Optional.of(changed.stream().map(Map.Entry::getKey).collect(toSet())));
   }
 
   private Write.Change stage(ModelStorage storage, String folder, Partition partition)
@@ -137,7 +215,8 @@ final class Statement {
     return new Write.Change(partition, mode, "rows/" + partition, names, layout, read);
   }
 
-  private Write write(ModelCatalog catalog, List<Write.Change> staged) throws IOException {
+  private Write write(ModelCatalog catalog, List<Write.Change> staged, List<Write.Premise> premises)
+      throws IOException {
     List<Write.Change> changes = new ArrayList<>(staged);
     Set<Partition> fetched = new TreeSet<>(partitions);
     if (kind == Kind.OVERWRITE_ALL) {
@@ -155,7 +234,13 @@ final class Statement {
             ? Optional.of(new ObjectMapper().createObjectNode().put("name", "table" + id))
             : Optional.empty();
     return new Write(
-        catalog.read(fetched), changes, Write.Disposal.DELETE, Write.Permissions.UMASK, newTable);
+        catalog.read(fetched),
+        changes,
+        Write.Disposal.DELETE,
+        Write.Permissions.UMASK,
+        newTable,
+        premises,
+        kind == Kind.MERGE);
   }
 
   @Override

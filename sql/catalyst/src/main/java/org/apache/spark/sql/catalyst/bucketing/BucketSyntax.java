@@ -2,10 +2,8 @@ package org.apache.spark.sql.catalyst.bucketing;
 
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.IntStream;
 import org.antlr.v4.runtime.ParserRuleContext;
 import org.antlr.v4.runtime.Token;
-import org.antlr.v4.runtime.TokenStream;
 import org.apache.spark.QueryContext;
 import org.apache.spark.sql.catalyst.parser.ParseException;
 import org.apache.spark.sql.catalyst.parser.SqlBaseParser;
@@ -13,19 +11,19 @@ import org.apache.spark.sql.catalyst.util.SparkParserUtils$;
 import scala.Option;
 
 /**
- * The parse tree of one of our statements, made of Spark's own rules for names, partitions and
- * bucket clauses.
+ * The parse tree of one of our statements, made of Spark's own rules for names, partitions,
+ * conditions and bucket clauses.
  *
  * <pre>
  * ALTER TABLE t (CLUSTERED BY … INTO n BUCKETS | NOT CLUSTERED)
- * SHOW BUCKETS (t [PARTITION (…)] | (IN | FROM) [DATABASE | SCHEMA] db)
- * CHECK BUCKETS t [PARTITION (…)]
- * REBUCKET TABLE t [PARTITION (…)] [DRY RUN]
+ * SHOW BUCKETS (t [PARTITION (…)] [WHERE …] | (IN | FROM) [DATABASE | SCHEMA] db)
+ * CHECK BUCKETS t [PARTITION (…)] [WHERE …]
+ * REBUCKET TABLE t [PARTITION (…)] [WHERE …] [DRY RUN]
  * </pre>
  */
 public final class BucketSyntax extends ParserRuleContext {
   private final SqlBaseParser parser;
-  private final TokenStream tokens;
+  private final Words words;
   private final Optional<Kind> kind;
 
   /** Which statement it is. */
@@ -40,41 +38,51 @@ public final class BucketSyntax extends ParserRuleContext {
 
   private BucketSyntax(SqlBaseParser parser) {
     this.parser = parser;
-    this.tokens = parser.getTokenStream();
+    this.words = new Words(parser.getTokenStream());
     this.kind = statement();
   }
 
-  /** Empty, after a look at the first tokens, if the statement is none of ours. */
-  public static Option<BucketSyntax> parse(SqlBaseParser parser, String sql) {
+  /**
+   * Parses the statement that the parser is at. Empty, with no token taken, if it is none of ours.
+   */
+  static Optional<BucketSyntax> parse(SqlBaseParser parser, String sql) {
     BucketSyntax syntax = new BucketSyntax(parser);
-    if (syntax.kind.isEmpty()) {
-      return Option.empty();
+    if (syntax.kind.isPresent() && !syntax.words.isAtEnd(1)) {
+      Token next = parser.getCurrentToken();
+      throw BucketError.unchecked(
+          new ParseException(
+              Option.apply(sql),
+              SparkParserUtils$.MODULE$.position(next),
+              "PARSE_SYNTAX_ERROR",
+              Interop.scalaMap(Map.of("error", "'" + next.getText() + "'", "hint", "")),
+              new QueryContext[0]));
     }
-    syntax.requireEnd(sql);
-    return Option.apply(syntax);
+    return syntax.kind.map(any -> syntax);
   }
 
   public Kind kind() {
     return kind.orElseThrow();
   }
 
-  /** The statement's name, partition clause or bucket clause, by the class of its rule. */
+  /** The statement's name or one of its clauses, by the class of its rule. */
   public <T extends ParserRuleContext> Optional<T> part(Class<T> rule) {
     return Optional.ofNullable(getRuleContext(rule, 0));
   }
 
   private Optional<Kind> statement() {
-    if (take("SHOW", "BUCKETS")) {
+    if (words.take("SHOW", "BUCKETS")) {
       return Optional.of(show());
-    } else if (take("CHECK", "BUCKETS")) {
-      tableAndPartition();
+    } else if (words.take("CHECK", "BUCKETS")) {
+      tableAndPartitions();
       return Optional.of(Kind.CHECK);
-    } else if (take("REBUCKET", "TABLE")) {
-      tableAndPartition();
-      return Optional.of(take("DRY", "RUN") ? Kind.REBUCKET_DRY_RUN : Kind.REBUCKET);
-    } else if (isAt(1, "ALTER", "TABLE") && altersClustering() && take("ALTER", "TABLE")) {
+    } else if (words.take("REBUCKET", "TABLE")) {
+      tableAndPartitions();
+      return Optional.of(words.take("DRY", "RUN") ? Kind.REBUCKET_DRY_RUN : Kind.REBUCKET);
+    } else if (words.isAt(1, "ALTER", "TABLE")
+        && altersClustering()
+        && words.take("ALTER", "TABLE")) {
       addChild(parser.identifierReference());
-      if (!take("NOT", "CLUSTERED")) {
+      if (!words.take("NOT", "CLUSTERED")) {
         addChild(parser.bucketSpec());
       }
       return Optional.of(Kind.ALTER);
@@ -86,73 +94,45 @@ public final class BucketSyntax extends ParserRuleContext {
    * IN, FROM, DATABASE and SCHEMA may also be names, which nothing but a dot or a clause follows.
    */
   private Kind show() {
-    if (isAtEnd(2) || isAt(2, ".") || isAt(2, "PARTITION") || !(take("IN") || take("FROM"))) {
-      tableAndPartition();
+    boolean isName =
+        words.isAtEnd(2)
+            || words.isAt(2, ".")
+            || words.isAt(2, "PARTITION")
+            || words.isAt(2, "WHERE");
+    if (isName || !(words.take("IN") || words.take("FROM"))) {
+      tableAndPartitions();
       return Kind.SHOW_TABLE;
     }
-    if (!isAtEnd(2) && !isAt(2, ".") && !take("DATABASE")) {
-      take("SCHEMA");
+    if (!words.isAtEnd(2) && !words.isAt(2, ".") && !words.take("DATABASE")) {
+      words.take("SCHEMA");
     }
     addChild(parser.identifierReference());
     return Kind.SHOW_DATABASE;
   }
 
-  private void tableAndPartition() {
+  private void tableAndPartitions() {
     addChild(parser.identifierReference());
-    if (isAt(1, "PARTITION")) {
+    if (words.isAt(1, "PARTITION")) {
       addChild(parser.partitionSpec());
+    }
+    if (words.isAt(1, "WHERE")) {
+      addChild(parser.whereClause());
     }
   }
 
   /** Whether the clause follows the table's name, which is a dotted one or IDENTIFIER(…). */
   private boolean altersClustering() {
     int after = 4;
-    if (isAt(3, "IDENTIFIER", "(")) {
-      for (int depth = 1; depth > 0 && !isAtEnd(++after); ) {
-        depth += isAt(after, "(") ? 1 : 0;
-        depth -= isAt(after, ")") ? 1 : 0;
+    if (words.isAt(3, "IDENTIFIER", "(")) {
+      for (int depth = 1; depth > 0 && !words.isAtEnd(++after); ) {
+        depth += words.isAt(after, "(") ? 1 : 0;
+        depth -= words.isAt(after, ")") ? 1 : 0;
       }
       after++;
     }
-    while (isAt(after, ".")) {
+    while (words.isAt(after, ".")) {
       after += 2;
     }
-    return isAt(after, "CLUSTERED") || isAt(after, "NOT", "CLUSTERED");
-  }
-
-  private void requireEnd(String sql) {
-    while (isAt(1, ";")) {
-      tokens.consume();
-    }
-    Token next = tokens.LT(1);
-    if (next.getType() != Token.EOF) {
-      throw BucketError.unchecked(
-          new ParseException(
-              Option.apply(sql),
-              SparkParserUtils$.MODULE$.position(next),
-              "PARSE_SYNTAX_ERROR",
-              Interop.scalaMap(Map.of("error", "'" + next.getText() + "'", "hint", "")),
-              new QueryContext[0]));
-    }
-  }
-
-  private boolean take(String... words) {
-    if (!isAt(1, words)) {
-      return false;
-    }
-    for (int i = 0; i < words.length; i++) {
-      tokens.consume();
-    }
-    return true;
-  }
-
-  /** Quoted names and strings keep their quotes, so they never pass for a word. */
-  private boolean isAt(int position, String... words) {
-    return IntStream.range(0, words.length)
-        .allMatch(i -> words[i].equalsIgnoreCase(tokens.LT(position + i).getText()));
-  }
-
-  private boolean isAtEnd(int position) {
-    return tokens.LA(position) == Token.EOF || isAt(position, ";");
+    return words.isAt(after, "CLUSTERED") || words.isAt(after, "NOT", "CLUSTERED");
   }
 }

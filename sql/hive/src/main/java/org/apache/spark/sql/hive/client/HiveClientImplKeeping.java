@@ -14,6 +14,7 @@ import org.apache.hadoop.hive.metastore.api.StorageDescriptor;
 import org.apache.hadoop.hive.metastore.api.Table;
 import org.apache.hadoop.hive.ql.metadata.Hive;
 import org.apache.hadoop.hive.ql.metadata.HiveException;
+import org.apache.spark.sql.catalyst.bucketing.BucketedTables;
 import org.apache.spark.sql.catalyst.bucketing.Interop;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.execution.bucketing.catalog.TableLayouts;
@@ -36,7 +37,7 @@ final class HiveClientImplKeeping {
       Table altered,
       CatalogTable source,
       Function0<Option<org.apache.hadoop.hive.ql.metadata.Table>> stored) {
-    if (TableLayouts.isBucketed(source)
+    if (BucketedTables.isBucketed(source)
         || source.ignoredProperties().contains(TableLayouts.REPLACE_DESCRIPTOR)) {
       Interop.optional(stored.apply())
           .ifPresent(

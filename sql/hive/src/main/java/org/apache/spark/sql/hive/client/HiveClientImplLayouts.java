@@ -17,6 +17,7 @@ import org.apache.spark.brigade.BucketLayout.Column;
 import org.apache.spark.brigade.BucketLayout.Direction;
 import org.apache.spark.brigade.BucketLayout.SortColumn;
 import org.apache.spark.brigade.LayoutLabel;
+import org.apache.spark.sql.catalyst.bucketing.BucketedTables;
 import org.apache.spark.sql.catalyst.bucketing.Interop;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.execution.bucketing.catalog.LayoutColumns;
@@ -61,7 +62,7 @@ final class HiveClientImplLayouts {
                         || !(columns.isEmpty() || fields.areAmong(columns)))
             : copied.filter(fields -> !fields.isValid(partitionColumns));
     if (invalid.isPresent()) {
-      parameters.put(TableLayouts.NEXT, invalid.get().asNextLayout());
+      parameters.put(BucketedTables.NEXT_LAYOUT, invalid.get().asNextLayout());
       descriptor.setNumBuckets(-1);
       descriptor.setBucketCols(new ArrayList<>());
       descriptor.setSortCols(new ArrayList<>());
@@ -97,7 +98,7 @@ final class HiveClientImplLayouts {
       descriptor.getSortCols().forEach(sort -> sort.setCol(sort.getCol().toLowerCase(Locale.ROOT)));
     }
     // No version means 1, but Hive 4's client fills in 2.
-    if ((descriptor.getNumBuckets() > 0 || parameters.containsKey(TableLayouts.NEXT))
+    if ((descriptor.getNumBuckets() > 0 || parameters.containsKey(BucketedTables.NEXT_LAYOUT))
         && !HiveExternalCatalog$.MODULE$.isDatasourceTable(source)
         && !source.properties().contains(TableLayouts.HIVE_VERSION)) {
       parameters.put(TableLayouts.HIVE_VERSION, "1");

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.hadoop.hive.metastore.api.Partition;
-import org.apache.spark.sql.execution.bucketing.catalog.TableLayouts;
+import org.apache.spark.sql.catalyst.bucketing.BucketedTables;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -81,7 +81,7 @@ class EvolutionTest {
     DB.run("ALTER TABLE " + t + " NOT CLUSTERED");
     DB.query("SELECT * FROM " + t + " WHERE k = 5").shows("1 out of 6");
     DB.run("REBUCKET TABLE " + t);
-    assertThat(TableLayouts.isBucketed(DB.table(t))).isFalse();
+    assertThat(BucketedTables.isBucketed(DB.table(t))).isFalse();
     DB.query("SELECT * FROM " + t + " WHERE k = 5");
   }
 

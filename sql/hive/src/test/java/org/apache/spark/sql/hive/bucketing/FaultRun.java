@@ -25,6 +25,7 @@ import org.apache.spark.TaskContext;
 import org.apache.spark.brigade.BucketLayout;
 import org.apache.spark.brigade.WriteId;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.bucketing.BucketedTables;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.catalyst.catalog.CatalogTablePartition;
 import org.apache.spark.sql.execution.bucketing.catalog.TableLayouts;
@@ -53,7 +54,16 @@ final class FaultRun {
     OVERWRITE,
     REBUCKET,
     TRUNCATE,
-    SAVE_AS_TABLE
+    SAVE_AS_TABLE,
+    DELETE,
+    UPDATE,
+    MERGE,
+    OVERWRITE_FROM_ITSELF,
+    REPLACE_FROM_ITSELF;
+
+    boolean replacesTable() {
+      return this == SAVE_AS_TABLE || this == REPLACE_FROM_ITSELF;
+    }
   }
 
   private enum Fault {
@@ -119,7 +129,7 @@ final class FaultRun {
       }
       Verb verb = Verb.values()[random.nextInt(Verb.values().length)];
       // Only its owner may replace a table, and a new one is not shared.
-      trial(verb == Verb.SAVE_AS_TABLE && store == Store.HDFS ? Verb.OVERWRITE : verb);
+      trial(verb.replacesTable() && store == Store.HDFS ? Verb.OVERWRITE : verb);
     }
   }
 
@@ -239,6 +249,23 @@ final class FaultRun {
       case REBUCKET -> session.sql("REBUCKET TABLE " + table);
       case TRUNCATE -> session.sql("TRUNCATE TABLE " + table);
       case SAVE_AS_TABLE -> save(session, added, "overwrite");
+      case DELETE -> session.sql("DELETE FROM " + table + " WHERE k % 2 = 0");
+      case UPDATE -> session.sql("UPDATE " + table + " SET k = -k, d = -k % 3 WHERE k % 2 = 0");
+      case MERGE ->
+          session.sql(
+              "MERGE INTO %s t USING (%s) s ON t.k = s.k WHEN MATCHED THEN DELETE WHEN NOT MATCHED THEN INSERT *"
+                  .formatted(
+                      table,
+                      select(Stream.concat(added.stream(), keys.stream().limit(1)).toList())));
+      case OVERWRITE_FROM_ITSELF ->
+          session.sql(
+              "INSERT OVERWRITE %s SELECT k, d FROM (SELECT *, row_number() OVER (PARTITION BY k ORDER BY d) AS n FROM (SELECT DISTINCT * FROM %1$s)) WHERE n = 1 UNION ALL %s"
+                  .formatted(table, select(added)));
+      case REPLACE_FROM_ITSELF ->
+          session.sql(
+              "CREATE OR REPLACE TABLE %s USING orc %s CLUSTERED BY (k) INTO %d BUCKETS AS TABLE %1$s UNION ALL %s"
+                  .formatted(
+                      table, partitioned ? "PARTITIONED BY (d)" : "", buckets, select(added)));
     }
     return result(verb, added);
   }
@@ -259,15 +286,22 @@ final class FaultRun {
   private List<Long> result(Verb verb, List<Long> added) {
     boolean byPartition = partitioned && DDLUtils.isHiveTable(db.table(table));
     Set<Long> written = added.stream().map(key -> key % 3).collect(toSet());
-    Stream<Long> kept =
-        keys.stream()
-            .filter(
-                key ->
-                    verb == Verb.APPEND
-                        || verb == Verb.REBUCKET
-                        || (verb == Verb.OVERWRITE && byPartition && !written.contains(key % 3)));
-    boolean adds = verb != Verb.REBUCKET && verb != Verb.TRUNCATE;
-    return Stream.concat(kept, adds ? added.stream() : Stream.empty()).sorted().toList();
+    Stream<Long> old = keys.stream();
+    Stream<Long> after =
+        switch (verb) {
+          case APPEND, OVERWRITE_FROM_ITSELF, REPLACE_FROM_ITSELF ->
+              Stream.concat(old, added.stream());
+          case OVERWRITE ->
+              Stream.concat(
+                  old.filter(key -> byPartition && !written.contains(key % 3)), added.stream());
+          case REBUCKET -> old;
+          case TRUNCATE -> Stream.empty();
+          case SAVE_AS_TABLE -> added.stream();
+          case DELETE -> old.filter(key -> key % 2 != 0);
+          case UPDATE -> old.map(key -> key % 2 == 0 ? -key : key);
+          case MERGE -> Stream.concat(old.skip(1), added.stream());
+        };
+    return after.sorted().toList();
   }
 
   /** Four keys, for two of the three partitions. */
@@ -301,10 +335,11 @@ final class FaultRun {
       labels.put(db.path(table, ""), TableLayouts.label(entry));
     }
     boolean replacing =
-        context.startsWith(Verb.SAVE_AS_TABLE.name()) && !TableLayouts.isPublished(entry);
+        Verb.valueOf(context.substring(0, context.indexOf(' '))).replacesTable()
+            && !BucketedTables.isPublished(entry);
     labels.forEach(
         (directory, label) -> {
-          if (TableLayouts.isPublished(entry)) {
+          if (BucketedTables.isPublished(entry)) {
             assertThat(label).as(context).isEqualTo(TableLayouts.published(entry));
           }
           if (label.isPresent() && !replacing) {

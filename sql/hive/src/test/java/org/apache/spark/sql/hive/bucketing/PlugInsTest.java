@@ -73,6 +73,9 @@ class PlugInsTest {
     "USING orc, REBUCKET TABLE %s DRY RUN, read",
     "USING orc, REBUCKET TABLE %s, read",
     "USING orc, REBUCKET TABLE %s, overwrite",
+    "USING orc, DELETE FROM %s, overwrite",
+    "STORED AS TEXTFILE, UPDATE %s SET v = 1, read",
+    "STORED AS PARQUET, MERGE INTO %s t USING src ON false WHEN NOT MATCHED THEN INSERT *, overwrite",
     "STORED AS TEXTFILE PARTITIONED BY (loc), REBUCKET TABLE %s, overwrite"
   })
   void anAuthorizerCanRefuseOurStatements(String storage, String statement, String denied) {
@@ -109,7 +112,8 @@ class PlugInsTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"INSERT OVERWRITE %s TABLE src", "REBUCKET TABLE %s"})
+  @ValueSource(
+      strings = {"INSERT OVERWRITE %s TABLE src", "REBUCKET TABLE %s", "UPDATE %s SET v = 0"})
   void aWriteThatAnOptimizerRuleTakesOverIsRefused(String statement) {
     DB.create(t, 2, "STORED AS PARQUET", "v < 10");
     DB.run("ALTER TABLE " + t + " CLUSTERED BY (k) INTO 3 BUCKETS");

@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
-import org.apache.spark.sql.execution.bucketing.catalog.TableLayouts;
+import org.apache.spark.sql.catalyst.bucketing.BucketedTables;
 
 /** Makes the tables of one seed, with random formats, layouts, contents and histories. */
 final class RandomTables {
@@ -205,7 +205,7 @@ final class RandomTables {
       }
       default -> {
         both("INSERT INTO " + target);
-        if (TableLayouts.isBucketed(db.table(table.name()))) {
+        if (BucketedTables.isBucketed(db.table(table.name()))) {
           ours("REBUCKET TABLE " + table.name());
         }
       }

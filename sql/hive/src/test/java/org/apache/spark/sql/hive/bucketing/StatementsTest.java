@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.Map;
 import org.apache.spark.sql.RowFactory;
+import org.apache.spark.sql.catalyst.bucketing.BucketedTables;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -42,11 +43,45 @@ class StatementsTest {
         "show buckets `Orders` partition (D = 2)",
         "/* why? see: */ Check -- not\n Buckets DB.orders PARTITION (h = \"it's\");",
         "REBUCKET TABLE spark_catalog.`DB`.ORDERS PARTITION (d = '2') dry run ;;",
-        "SHOW BUCKETS IDENTIFIER('ord' || 'ers') PARTITION (d = 2)"
+        "SHOW BUCKETS IDENTIFIER('ord' || 'ers') PARTITION (d = 2)",
+        "show buckets orders where `D` > '1'",
+        "REBUCKET TABLE orders WHERE orders.h LIKE 'it%' OR d = 9 DRY RUN",
+        "CHECK BUCKETS orders PARTITION (d = 2) WHERE d IN (SELECT max(k) FROM orders WHERE k < 3)"
       })
   void takesSqlAsPeopleTypeIt(String sql) {
     assertThat(DB.run(sql.replace("DB", DB.database)).column("partition"))
         .containsExactly("d=2/h=it%27s");
+  }
+
+  @Test
+  void runsInScriptsAndUnderExplain() {
+    DB.run(
+        "CREATE TABLE months PARTITIONED BY (m) STORED AS ORC AS SELECT id AS k, int(id % 4) AS m FROM range(40)");
+    assertThat(
+            DB.run("EXPLAIN EXTENDED ALTER TABLE months CLUSTERED BY (k) INTO 9 BUCKETS")
+                .rows()
+                .get(0)
+                .getString(0))
+        .contains("BucketCommand");
+    assertThat(DB.table("months").properties().contains(BucketedTables.NEXT_LAYOUT)).isFalse();
+    DB.spark.sql(
+        """
+                BEGIN
+                  DECLARE month INT DEFAULT 0;
+                  ALTER TABLE months CLUSTERED BY (k) INTO 2 BUCKETS;
+                  WHILE month < :last DO
+                    REBUCKET TABLE months WHERE m = month;
+                    DELETE FROM months WHERE k = month;
+                    SET month = month + 1;
+                  END WHILE;
+                  CLEAR CACHE;
+                  IF true THEN SHOW BUCKETS IDENTIFIER(:name) WHERE m <= :last; END IF;
+                END""",
+        Map.<String, Object>of("name", "months", "last", 2));
+    assertThat(DB.run("SHOW BUCKETS months WHERE m <= 2").column("layout"))
+        .containsExactly("hive1(k) into 2", "hive1(k) into 2", null);
+    assertThat(DB.spark.table("months").count()).isEqualTo(38);
+    DB.run("DROP TABLE months");
   }
 
   @Test
@@ -97,6 +132,11 @@ class StatementsTest {
         "REBUCKET TABLE orders PARTITION (d = 9) | PARTITIONS_NOT_FOUND",
         "REBUCKET TABLE orders PARTITION (nope = 1) | PARTITION",
         "REBUCKET TABLE orders DRY | PARSE_SYNTAX_ERROR",
+        "REBUCKET TABLE orders WHERE k = 1 | BUCKET_COMMAND_UNSUPPORTED_TABLE",
+        "REBUCKET TABLE orders WHERE nope = 1 | UNRESOLVED_COLUMN",
+        "REBUCKET TABLE orders WHERE | PARSE_SYNTAX_ERROR",
+        "BEGIN REBUCKET TABLE orders SELECT 1; END | PARSE_SYNTAX_ERROR",
+        "MERGE WITH SCHEMA EVOLUTION INTO orders USING src ON true WHEN MATCHED THEN DELETE | BUCKET_COMMAND_UNSUPPORTED_TABLE",
         "SHOW BUCKETS | PARSE_SYNTAX_ERROR"
       })
   void refusesAndChangesNothing(String sql, String condition) {

@@ -12,10 +12,10 @@ import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.AnalysisException;
 import org.apache.spark.sql.DataFrameWriter;
 import org.apache.spark.sql.Row;
+import org.apache.spark.sql.catalyst.bucketing.BucketedTables;
 import org.apache.spark.sql.catalyst.catalog.CatalogTableType;
 import org.apache.spark.sql.catalyst.catalog.CreateTablePreEvent;
 import org.apache.spark.sql.catalyst.catalog.ExternalCatalogEventListener;
-import org.apache.spark.sql.execution.bucketing.catalog.TableLayouts;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -89,7 +89,7 @@ class TableOverwriteTest {
     assertHolds(NEW_ROWS + " WHERE false");
     overwrite(NEW_ROWS, format).partitionBy("d").saveAsTable(t);
     assertHolds(NEW_ROWS);
-    assertThat(TableLayouts.isBucketed(DB.table(t))).isFalse();
+    assertThat(BucketedTables.isBucketed(DB.table(t))).isFalse();
   }
 
   @Test

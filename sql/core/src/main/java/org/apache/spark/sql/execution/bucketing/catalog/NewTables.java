@@ -6,6 +6,7 @@ import org.apache.spark.brigade.BucketFileName;
 import org.apache.spark.brigade.BucketHash;
 import org.apache.spark.brigade.BucketLayout;
 import org.apache.spark.sql.catalyst.bucketing.BucketSettings;
+import org.apache.spark.sql.catalyst.bucketing.BucketedTables;
 import org.apache.spark.sql.catalyst.catalog.BucketSpec;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.execution.bucketing.shim.CatalogShim;
@@ -28,7 +29,7 @@ public final class NewTables {
 
   /** Makes a bucketed Hive table's version explicit, since engines differ in what they assume. */
   public static CatalogTable withVersion(CatalogTable table) {
-    if (!TableLayouts.isPublished(table)) {
+    if (!BucketedTables.isPublished(table)) {
       return table;
     }
     check(table, table.bucketSpec().get(), table.schema());
@@ -40,7 +41,7 @@ public final class NewTables {
    * Its layout is then not published.
    */
   public static CatalogTable afterWrite(CatalogTable table, BaseRelation written) {
-    if (!TableLayouts.isPublished(table) || !(written instanceof HadoopFsRelation files)) {
+    if (!BucketedTables.isPublished(table) || !(written instanceof HadoopFsRelation files)) {
       return table;
     }
     BucketLayout layout = TableLayouts.published(table).orElseThrow();
@@ -53,7 +54,7 @@ public final class NewTables {
 
   /** Gives a table that was created LIKE another the other's layout. */
   public static CatalogTable like(CatalogTable table, CatalogTable source) {
-    if (!TableLayouts.isBucketed(source)) {
+    if (!BucketedTables.isBucketed(source)) {
       return table;
     }
     boolean ownHash =

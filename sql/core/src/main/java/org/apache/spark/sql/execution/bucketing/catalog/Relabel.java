@@ -5,6 +5,7 @@ import java.util.Optional;
 import org.apache.spark.brigade.BucketHash;
 import org.apache.spark.brigade.BucketLayout;
 import org.apache.spark.brigade.LayoutLabel;
+import org.apache.spark.sql.catalyst.bucketing.BucketedTables;
 import org.apache.spark.sql.catalyst.catalog.BucketSpec;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.catalyst.catalog.CatalogTablePartition;
@@ -40,7 +41,7 @@ public final class Relabel {
 
   /** The table as SHOW CREATE TABLE prints it: with the layout of its next write, names quoted. */
   public static CatalogTable asDeclared(CatalogTable table) {
-    if (!TableLayouts.isBucketed(table)) {
+    if (!BucketedTables.isBucketed(table)) {
       return table;
     }
     CatalogTable declared =
@@ -73,7 +74,9 @@ public final class Relabel {
   private static CatalogTable withOwnProperties(
       CatalogTable table, Optional<String> next, Optional<String> label) {
     return CatalogShim.withProperty(
-        CatalogShim.withProperty(table, TableLayouts.NEXT, next), TableLayouts.LABEL, label);
+        CatalogShim.withProperty(table, BucketedTables.NEXT_LAYOUT, next),
+        TableLayouts.LABEL,
+        label);
   }
 
   private static CatalogTable withDescriptor(CatalogTable table, Optional<BucketLayout> layout) {

@@ -10,6 +10,7 @@ import org.apache.spark.brigade.BucketLayout;
 import org.apache.spark.brigade.LayoutLabel;
 import org.apache.spark.sql.AnalysisException;
 import org.apache.spark.sql.catalyst.bucketing.BucketError;
+import org.apache.spark.sql.catalyst.bucketing.BucketedTables;
 import org.apache.spark.sql.catalyst.bucketing.Interop;
 import org.apache.spark.sql.catalyst.catalog.BucketSpec;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
@@ -23,7 +24,8 @@ import scala.Option;
  * Reads the layouts that the catalog claims for a table and its partitions.
  *
  * <p>A table's layout is <i>published</i> while it stands in the storage descriptor, where Hive and
- * Trino trust it. While directories differ, the layout for new writes waits in {@link #NEXT}.
+ * Trino trust it. While directories differ, the layout for new writes waits in {@link
+ * BucketedTables#NEXT_LAYOUT}.
  */
 public final class TableLayouts {
   /** The layout of one directory: on a partition, or on an unpublished unpartitioned table. */
@@ -35,7 +37,6 @@ public final class TableLayouts {
    */
   public static final String VERIFIED = "brigade.layout.verified";
 
-  public static final String NEXT = "brigade.layout.next";
   public static final String HIVE_VERSION = "bucketing_version";
   private static final String READ_BUCKETED = "brigade.read.bucketed";
 
@@ -52,25 +53,6 @@ public final class TableLayouts {
   public static final String REPLACE_COLUMNS = "brigade.columns.replace";
 
   private TableLayouts() {}
-
-  /** Whether Brigade reads and writes the table by layouts, be they published or not. */
-  public static boolean isBucketed(CatalogTable table) {
-    return (isPublished(table) || table.properties().contains(NEXT))
-        && unsupportedKind(table).isEmpty();
-  }
-
-  public static boolean isPublished(CatalogTable table) {
-    return table.bucketSpec().exists(spec -> spec.bucketColumnNames().nonEmpty());
-  }
-
-  /** Why a table cannot have a layout, whatever it declares. */
-  public static Optional<String> unsupportedKind(CatalogTable table) {
-    if (CatalogShim.property(table, "transactional").filter(Boolean::parseBoolean).isPresent()) {
-      return Optional.of("it is a Hive ACID table");
-    }
-    return CatalogShim.property(table, "storage_handler")
-        .map(handler -> "it has a storage handler");
-  }
 
   /** Why the table is to be read as unbucketed, whatever its directories hold. */
   public static Optional<String> readVeto(CatalogTable table) {
@@ -94,7 +76,7 @@ public final class TableLayouts {
   }
 
   public static Optional<BucketLayout> published(CatalogTable table) {
-    if (!isPublished(table)) {
+    if (!BucketedTables.isPublished(table)) {
       return Optional.empty();
     }
     BucketLayout layout =
@@ -113,24 +95,24 @@ public final class TableLayouts {
 
   /** The layout of the next overwrite or new partition. */
   public static Optional<BucketLayout> next(CatalogTable table) {
-    if (isPublished(table)) {
+    if (BucketedTables.isPublished(table)) {
       return published(table);
     }
-    return CatalogShim.property(table, NEXT)
+    return CatalogShim.property(table, BucketedTables.NEXT_LAYOUT)
         .flatMap(text -> parse(table, text))
         .map(layout -> LayoutColumns.retype(layout.withHash(hash(table)), table));
   }
 
   /** The bucket clause that an append through {@code saveAsTable} has to name. */
   public static Option<BucketSpec> nextSpec(CatalogTable table) {
-    return isBucketed(table)
+    return BucketedTables.isBucketed(table)
         ? Interop.option(next(table).map(LayoutColumns::spec))
         : table.bucketSpec();
   }
 
   /** The layout of an unpartitioned table's directory. */
   public static Optional<BucketLayout> label(CatalogTable table) {
-    return isPublished(table)
+    return BucketedTables.isPublished(table)
         ? published(table)
         : CatalogShim.property(table, LABEL).flatMap(text -> parse(table, text));
   }

@@ -9,6 +9,7 @@ import org.apache.spark.brigade.BucketLayout;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
 import org.apache.spark.sql.SaveMode;
+import org.apache.spark.sql.catalyst.bucketing.BucketedTables;
 import org.apache.spark.sql.catalyst.catalog.BucketSpec;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
@@ -42,7 +43,7 @@ record AlterClustering(Optional<BucketSpec> spec) implements BucketStatement {
       throw subject.unsupported("it has a CLUSTER BY clause");
     }
     UnaryOperator<CatalogTable> versioned =
-        table -> TableLayouts.isBucketed(table) ? table : NewTables.versioned(table);
+        table -> BucketedTables.isBucketed(table) ? table : NewTables.versioned(table);
     Optional<BucketLayout> layout =
         spec.map(clause -> layout(session, versioned.apply(subject.table()), clause));
     CatalogTable altered =
@@ -51,7 +52,7 @@ record AlterClustering(Optional<BucketSpec> spec) implements BucketStatement {
     return List.of(
         RowFactory.create(
             layout.map(BucketLayout::toString).orElse(null),
-            TableLayouts.isPublished(altered),
+            BucketedTables.isPublished(altered),
             othersSee(altered)));
   }
 
@@ -68,10 +69,10 @@ record AlterClustering(Optional<BucketSpec> spec) implements BucketStatement {
 
   private static String othersSee(CatalogTable table) {
     if (DDLUtils.isDatasourceTable(table)) {
-      return TableLayouts.isPublished(table) || TableLayouts.next(table).isEmpty()
+      return BucketedTables.isPublished(table) || TableLayouts.next(table).isEmpty()
           ? "Hive and Trino see an unbucketed table; stock Spark sees this layout."
           : "Hive and Trino see an unbucketed table; so does stock Spark until REBUCKET TABLE.";
-    } else if (TableLayouts.isPublished(table)) {
+    } else if (BucketedTables.isPublished(table)) {
       return "Hive and Trino see this layout.";
     }
     return TableLayouts.next(table).isEmpty()

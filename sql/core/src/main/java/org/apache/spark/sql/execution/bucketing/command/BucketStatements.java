@@ -6,15 +6,17 @@ import org.apache.spark.sql.catalyst.analysis.UnresolvedNamespace;
 import org.apache.spark.sql.catalyst.analysis.UnresolvedTable;
 import org.apache.spark.sql.catalyst.bucketing.BucketError;
 import org.apache.spark.sql.catalyst.bucketing.BucketSyntax;
+import org.apache.spark.sql.catalyst.bucketing.EmbeddedStatements;
 import org.apache.spark.sql.catalyst.bucketing.Interop;
 import org.apache.spark.sql.catalyst.catalog.BucketSpec;
 import org.apache.spark.sql.catalyst.expressions.AttributeReference;
 import org.apache.spark.sql.catalyst.parser.AstBuilder;
 import org.apache.spark.sql.catalyst.parser.ParseException;
-import org.apache.spark.sql.catalyst.parser.SqlBaseParser;
 import org.apache.spark.sql.catalyst.parser.SqlBaseParser.BucketSpecContext;
+import org.apache.spark.sql.catalyst.parser.SqlBaseParser.ClearCacheContext;
 import org.apache.spark.sql.catalyst.parser.SqlBaseParser.IdentifierReferenceContext;
 import org.apache.spark.sql.catalyst.parser.SqlBaseParser.PartitionSpecContext;
+import org.apache.spark.sql.catalyst.parser.SqlBaseParser.WhereClauseContext;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.types.DataTypeUtils;
 import org.apache.spark.sql.internal.SQLConf;
@@ -24,17 +26,21 @@ import scala.Option;
 public final class BucketStatements {
   private BucketStatements() {}
 
-  /** Empty if the statement is none of ours. */
-  public static Option<LogicalPlan> parse(SqlBaseParser parser, AstBuilder builder, String sql) {
-    return BucketSyntax.parse(parser, sql).map(syntax -> command(syntax, builder));
+  /** Empty unless the CLEAR CACHE {@link EmbeddedStatements stands for} a statement of ours. */
+  public static Option<LogicalPlan> in(ClearCacheContext statement, AstBuilder builder) {
+    return Interop.option(EmbeddedStatements.in(statement).map(syntax -> command(syntax, builder)));
   }
 
   private static LogicalPlan command(BucketSyntax syntax, AstBuilder builder) {
-    Map<String, String> partition =
-        syntax
-            .part(PartitionSpecContext.class)
-            .map(clause -> Interop.javaMap(builder.visitNonOptionalPartitionSpec(clause)))
-            .orElse(Map.of());
+    Partitions partition =
+        new Partitions(
+            syntax
+                .part(PartitionSpecContext.class)
+                .map(clause -> Interop.javaMap(builder.visitNonOptionalPartitionSpec(clause)))
+                .orElse(Map.of()),
+            syntax
+                .part(WhereClauseContext.class)
+                .map(clause -> builder.expression(clause.booleanExpression())));
     BucketStatement statement =
         switch (syntax.kind()) {
           case ALTER ->

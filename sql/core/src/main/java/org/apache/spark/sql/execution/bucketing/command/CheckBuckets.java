@@ -3,7 +3,6 @@ package org.apache.spark.sql.execution.bucketing.command;
 import java.io.IOException;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import org.apache.spark.brigade.BucketFileName;
 import org.apache.spark.sql.Row;
@@ -18,7 +17,7 @@ import org.apache.spark.sql.execution.bucketing.trust.FullCheck;
 import org.apache.spark.sql.types.StructType;
 
 /** CHECK BUCKETS: whether every row of each directory is where its label says. */
-record CheckBuckets(Map<String, String> partition) implements BucketStatement {
+record CheckBuckets(Partitions selection) implements BucketStatement {
   @Override
   public String name() {
     return "CHECK BUCKETS";
@@ -34,7 +33,7 @@ record CheckBuckets(Map<String, String> partition) implements BucketStatement {
   public List<Row> run(SparkSession session, LogicalPlan subject) throws IOException {
     SubjectTable table = SubjectTable.of(session, subject, name());
     Authorization.toRead(session, table.table());
-    TableListing listing = table.list(table.partitions(partition));
+    TableListing listing = table.list(selection.in(table));
     FullCheck check = new FullCheck();
     listing.check(check, listing.directories(), file -> true);
     return listing.directories().stream().map(directory -> row(directory, check)).toList();

@@ -12,6 +12,7 @@ import org.apache.spark.brigade.BucketLayout;
 import org.apache.spark.brigade.publish.Partition;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.bucketing.BucketError;
+import org.apache.spark.sql.catalyst.bucketing.BucketedTables;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.catalyst.catalog.CatalogTablePartition;
 import org.apache.spark.sql.execution.bucketing.catalog.Relabel;
@@ -36,12 +37,13 @@ public final class LayoutChanges {
       throws IOException {
     Predicate<String> differs =
         key -> !old.properties().get(key).equals(changed.properties().get(key));
-    for (String reserved : List.of(TableLayouts.LABEL, TableLayouts.NEXT, TableLayouts.VERIFIED)) {
+    for (String reserved :
+        List.of(TableLayouts.LABEL, BucketedTables.NEXT_LAYOUT, TableLayouts.VERIFIED)) {
       if (differs.test(reserved)) {
         throw BucketError.BUCKET_PROPERTY_RESERVED.refusal(Map.of("property", reserved));
       }
     }
-    if (!TableLayouts.isBucketed(old) || !differs.test(TableLayouts.HIVE_VERSION)) {
+    if (!BucketedTables.isBucketed(old) || !differs.test(TableLayouts.HIVE_VERSION)) {
       session.sessionState().catalog().alterTable(changed);
       return;
     }
@@ -62,10 +64,10 @@ public final class LayoutChanges {
         (table, writer) -> {
           CatalogTable changed = change.apply(table);
           boolean asPublished =
-              TableLayouts.isPublished(table)
+              BucketedTables.isPublished(table)
                   ? TableLayouts.orNone(() -> TableLayouts.published(table)).equals(next)
                       && next.isPresent()
-                  : !TableLayouts.isBucketed(table) && next.isEmpty();
+                  : !BucketedTables.isBucketed(table) && next.isEmpty();
           if (asPublished || !holdsData(destination, table)) {
             changed = Relabel.publish(changed, next);
           } else {
@@ -81,14 +83,14 @@ public final class LayoutChanges {
   /** Publishes the table's layout if every file is known to be in it, and tells whether it is. */
   static boolean publishIfAlike(SubjectTable subject, FullCheck check) throws IOException {
     Optional<BucketLayout> wanted = TableLayouts.next(subject.table());
-    List<CatalogTablePartition> all = subject.partitions(Map.of());
+    List<CatalogTablePartition> all = Partitions.ALL.in(subject);
     if (wanted.isPresent()) {
       if (!all.stream()
           .allMatch(
               partition ->
                   TableLayouts.orNone(() -> TableLayouts.label(subject.table(), partition))
                       .equals(wanted))) {
-        return TableLayouts.isPublished(subject.table());
+        return BucketedTables.isPublished(subject.table());
       }
       TableListing listing = subject.list(all);
       listing.check(check, listing.directories(), file -> !file.proven());
@@ -99,12 +101,12 @@ public final class LayoutChanges {
         (table, writer) -> {
           SubjectTable now =
               SubjectTable.of(subject.session(), table.identifier(), subject.command());
-          List<CatalogTablePartition> partitions = now.partitions(Map.of());
+          List<CatalogTablePartition> partitions = Partitions.ALL.in(now);
           if (!TableLayouts.next(table).equals(wanted)
               || (wanted.isPresent()
                   && !now.list(partitions).directories().stream()
                       .allMatch(d -> isKnownToBe(wanted, d, check)))) {
-            return TableLayouts.isPublished(table);
+            return BucketedTables.isPublished(table);
           }
           // Stock Spark erases a partition's descriptor and leaves our parameter, so all are
           // written.
@@ -112,7 +114,7 @@ public final class LayoutChanges {
               destination,
               partitions.stream().map(p -> Relabel.partition(p, wanted)).toList(),
               writer::requireLock);
-          return TableLayouts.isPublished(
+          return BucketedTables.isPublished(
               store(destination, Relabel.publish(table, wanted), writer));
         });
   }
@@ -123,7 +125,7 @@ public final class LayoutChanges {
    */
   static boolean mayBeAlike(SubjectTable subject) {
     CatalogTable table = subject.table();
-    if (TableLayouts.isPublished(table)) {
+    if (BucketedTables.isPublished(table)) {
       return false;
     }
     Destination destination = subject.destination();

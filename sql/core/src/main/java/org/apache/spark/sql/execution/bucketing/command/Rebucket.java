@@ -1,18 +1,15 @@
 package org.apache.spark.sql.execution.bucketing.command;
 
-import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.spark.brigade.BucketFileName;
 import org.apache.spark.brigade.BucketLayout;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
-import org.apache.spark.sql.catalyst.bucketing.BucketError;
+import org.apache.spark.sql.catalyst.bucketing.BucketedTables;
 import org.apache.spark.sql.catalyst.catalog.CatalogTablePartition;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.classic.SparkSession;
@@ -22,6 +19,7 @@ import org.apache.spark.sql.execution.bucketing.listing.TableListing;
 import org.apache.spark.sql.execution.bucketing.publish.PartitionEntries;
 import org.apache.spark.sql.execution.bucketing.publish.TableWriter;
 import org.apache.spark.sql.execution.bucketing.rewrite.RewriteGuard;
+import org.apache.spark.sql.execution.bucketing.storage.PublishErrors;
 import org.apache.spark.sql.execution.bucketing.trust.FullCheck;
 import org.apache.spark.sql.types.StructType;
 
@@ -31,7 +29,7 @@ import org.apache.spark.sql.types.StructType;
  * recorded as proven. Each batch is a write of its own, so a run that was killed goes on from the
  * last one when it is started again.
  */
-record Rebucket(Map<String, String> partition, Mode mode) implements BucketStatement {
+record Rebucket(Partitions selection, Mode mode) implements BucketStatement {
 
   private static final String CROWDED = "a bucket has several files";
 
@@ -55,39 +53,33 @@ record Rebucket(Map<String, String> partition, Mode mode) implements BucketState
   @Override
   public List<Row> run(SparkSession session, LogicalPlan resolved) throws IOException {
     SubjectTable subject = SubjectTable.of(session, resolved, name());
-    if (!TableLayouts.isBucketed(subject.table())) {
+    if (!BucketedTables.isBucketed(subject.table())) {
       throw subject.unsupported("it is not bucketed; use ALTER TABLE ... CLUSTERED BY first");
     }
     if (mode == Mode.REWRITE) {
-      Authorization.toOverwrite(Rewriter.withDynamicPartitions(session), subject.table());
-      subject.partitions(partition);
+      Authorization.toOverwrite(session, subject.table());
+      selection.in(subject);
       subject =
           TableWriter.exclusively(
               subject.destination(),
               (table, writer) -> SubjectTable.of(session, table.identifier(), name()));
     }
     Authorization.toRead(session, subject.table());
+    List<CatalogTablePartition> partitions = selection.in(subject);
     try {
-      return rebucket(subject);
+      return rebucket(subject, partitions);
     } catch (Exception e) {
-      if (mode == Mode.REWRITE
-          && ExceptionUtils.indexOfType(e, FileNotFoundException.class) >= 0
-          && !(e instanceof BucketError.Failure)) {
-        throw BucketError.BUCKET_WRITE_CONFLICT.failure(
-            Map.of(
-                "path",
-                subject.table().location().toString(),
-                "reason",
-                "it replaced the files that were being read"),
-            e);
+      if (mode == Mode.REWRITE) {
+        PublishErrors.requireFilesKept(subject.directories(partitions), e);
       }
       throw e;
     }
   }
 
-  private List<Row> rebucket(SubjectTable subject) throws IOException {
+  private List<Row> rebucket(SubjectTable subject, List<CatalogTablePartition> partitions)
+      throws IOException {
     Optional<BucketLayout> wanted = TableLayouts.next(subject.table());
-    List<CatalogTablePartition> partitions = subject.partitions(partition);
+
     List<List<FileStatus>> entries = subject.entries(partitions);
     TableListing listing = subject.list(partitions);
     List<Directory> directories = listing.directories();
@@ -118,16 +110,16 @@ record Rebucket(Map<String, String> partition, Mode mode) implements BucketState
       }
     }
     RewriteGuard.requireLossless(subject.table(), partitions, listing.relation(), rewritten);
-    boolean published = TableLayouts.isPublished(subject.table());
+    boolean published = BucketedTables.isPublished(subject.table());
     if (mode == Mode.REWRITE) {
-      Verifications.store(subject, partition, kept, check);
+      Verifications.store(subject, selection, kept, check);
       rewriter.run(partitions);
       SubjectTable now = SubjectTable.of(subject.session(), subject.table().identifier(), name());
-      boolean looksAtAll = partition.isEmpty() || LayoutChanges.mayBeAlike(now);
+      boolean looksAtAll = selection.equals(Partitions.ALL) || LayoutChanges.mayBeAlike(now);
       published =
           looksAtAll
               ? LayoutChanges.publishIfAlike(now, check)
-              : TableLayouts.isPublished(now.table());
+              : BucketedTables.isPublished(now.table());
     }
     List<Row> rows = new ArrayList<>();
     for (int i = 0; i < directories.size(); i++) {

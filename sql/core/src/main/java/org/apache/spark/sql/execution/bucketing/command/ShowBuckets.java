@@ -13,6 +13,7 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
 import org.apache.spark.sql.catalyst.TableIdentifier;
 import org.apache.spark.sql.catalyst.analysis.ResolvedNamespace;
+import org.apache.spark.sql.catalyst.bucketing.BucketedTables;
 import org.apache.spark.sql.catalyst.bucketing.Interop;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.catalyst.catalog.CatalogTablePartition;
@@ -27,7 +28,7 @@ import org.apache.spark.sql.execution.bucketing.listing.TableListing;
 import org.apache.spark.sql.types.StructType;
 
 /** SHOW BUCKETS: what names and samples say about each directory of a table or a database. */
-record ShowBuckets(Map<String, String> partition) implements BucketStatement {
+record ShowBuckets(Partitions selection) implements BucketStatement {
 
   @Override
   public String name() {
@@ -55,7 +56,7 @@ record ShowBuckets(Map<String, String> partition) implements BucketStatement {
     for (TableIdentifier table : Interop.list(catalog.listTables(name, "*", false))) {
       try {
         CatalogTable entry = CatalogEntries.table(catalog, table);
-        if (TableLayouts.isPublished(entry) || TableLayouts.isBucketed(entry)) {
+        if (BucketedTables.isPublished(entry) || BucketedTables.isBucketed(entry)) {
           rows.addAll(show(SubjectTable.of(session, entry.identifier(), name())));
         }
       } catch (Exception e) {
@@ -71,7 +72,7 @@ record ShowBuckets(Map<String, String> partition) implements BucketStatement {
 
   private List<Row> show(SubjectTable subject) throws IOException {
     Authorization.toRead(subject.session(), subject.table());
-    List<CatalogTablePartition> partitions = subject.partitions(partition);
+    List<CatalogTablePartition> partitions = selection.in(subject);
     TableListing listing = subject.list(partitions);
     listing.sample();
     List<List<FileStatus>> entries = subject.entries(partitions);

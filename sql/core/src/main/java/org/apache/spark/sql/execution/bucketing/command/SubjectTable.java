@@ -1,19 +1,19 @@
 package org.apache.spark.sql.execution.bucketing.command;
 
-import com.google.common.collect.Lists;
 import java.io.IOException;
 import java.net.URI;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.brigade.BucketLayout;
 import org.apache.spark.sql.catalyst.TableIdentifier;
-import org.apache.spark.sql.catalyst.analysis.NoSuchPartitionException;
 import org.apache.spark.sql.catalyst.analysis.ResolvedTable;
 import org.apache.spark.sql.catalyst.bucketing.BucketError;
-import org.apache.spark.sql.catalyst.bucketing.Interop;
+import org.apache.spark.sql.catalyst.bucketing.BucketedTables;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.catalyst.catalog.CatalogTablePartition;
 import org.apache.spark.sql.catalyst.catalog.HiveTableRelation;
@@ -32,7 +32,7 @@ import org.apache.spark.sql.execution.datasources.LogicalRelation;
 import org.jspecify.annotations.Nullable;
 
 /** The table that one of our statements is about, with its files as they are now. */
-record SubjectTable(
+public record SubjectTable(
     SparkSession session, CatalogTable table, Optional<HadoopFsRelation> files, String command) {
 
   /** Refuses whatever is not a Hive or native file table that could have a layout. */
@@ -44,11 +44,11 @@ record SubjectTable(
     return of(session, v1.v1Table().identifier(), command);
   }
 
-  static SubjectTable of(SparkSession session, TableIdentifier identifier, String command) {
+  public static SubjectTable of(SparkSession session, TableIdentifier identifier, String command) {
     SessionCatalog catalog = session.sessionState().catalog();
     catalog.refreshTable(identifier);
     CatalogTable table = CatalogEntries.table(catalog, identifier);
-    Optional<String> kind = TableLayouts.unsupportedKind(table);
+    Optional<String> kind = BucketedTables.unsupportedKind(table);
     if (table.partitionColumnNames().nonEmpty() && !table.tracksPartitionsInCatalog()) {
       kind = Optional.of("its partitions are not in the catalog; run MSCK REPAIR TABLE first");
     }
@@ -65,24 +65,29 @@ record SubjectTable(
     throw unsupported(command, TableLayouts.name(table), "it is no Hive or native file table");
   }
 
-  Destination destination() {
+  public Destination destination() {
     return Destination.of(session, table);
   }
 
-  /** The partitions that a PARTITION clause selects. One that selects none is an error. */
-  List<CatalogTablePartition> partitions(Map<String, String> clause) {
-    Map<String, String> values = destination().normalize(Interop.scalaMap(clause));
-    List<CatalogTablePartition> selected = List.copyOf(destination().partitions(values).values());
-    if (selected.isEmpty() && !clause.isEmpty()) {
-      throw BucketError.unchecked(
-          new NoSuchPartitionException(
-              table.database(), table.identifier().table(), Interop.scalaMap(values)));
+  /** Rewriting one of two partitions that share their files would change the other with it. */
+  public void requireOwnLocations(List<CatalogTablePartition> partitions) {
+    Set<URI> locations = new HashSet<>();
+    for (CatalogTablePartition partition : partitions) {
+      if (!locations.add(partition.location())) {
+        throw unsupported("two partitions share the location " + partition.location());
+      }
     }
-    return selected;
+  }
+
+  /** The directories of these partitions, or the table's if it has no partition columns. */
+  List<Path> directories(List<CatalogTablePartition> partitions) {
+    return table.partitionColumnNames().isEmpty()
+        ? List.of(new Path(table.location()))
+        : partitions.stream().map(partition -> new Path(partition.location())).toList();
   }
 
   /** Lists these partitions, in their order, or the table itself if it has no partition columns. */
-  TableListing list(List<CatalogTablePartition> partitions) throws IOException {
+  public TableListing list(List<CatalogTablePartition> partitions) throws IOException {
     if (files.isPresent()) {
       return TableListing.ofFiles(session, files.get(), table, partitions);
     }
@@ -91,20 +96,15 @@ record SubjectTable(
   }
 
   /** The entries of the same directories, with the files of no length that scans leave out. */
-  List<List<FileStatus>> entries(List<CatalogTablePartition> partitions) throws IOException {
-    List<URI> locations =
-        table.partitionColumnNames().isEmpty()
-            ? List.of(table.location())
-            : Lists.transform(partitions, CatalogTablePartition::location);
-    Destination destination = destination();
-    return Parallel.map(locations, location -> destination.list(new Path(location)));
+  public List<List<FileStatus>> entries(List<CatalogTablePartition> partitions) throws IOException {
+    return Parallel.map(directories(partitions), destination()::list);
   }
 
-  RuntimeException unsupported(String reason) {
+  public RuntimeException unsupported(String reason) {
     return unsupported(command, TableLayouts.name(table), reason);
   }
 
-  static RuntimeException unsupported(String command, String table, String reason) {
+  public static RuntimeException unsupported(String command, String table, String reason) {
     return BucketError.BUCKET_COMMAND_UNSUPPORTED_TABLE.refusal(
         Map.of("command", command, "table", table, "reason", reason));
   }

@@ -8,11 +8,11 @@ import org.apache.spark.brigade.publish.Chores;
 import org.apache.spark.brigade.publish.Storage;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.TableIdentifier;
+import org.apache.spark.sql.catalyst.bucketing.BucketedTables;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.catalyst.catalog.SessionCatalog;
 import org.apache.spark.sql.connector.catalog.V1Table;
 import org.apache.spark.sql.execution.bucketing.catalog.CatalogEntries;
-import org.apache.spark.sql.execution.bucketing.catalog.TableLayouts;
 import org.apache.spark.sql.execution.bucketing.publish.Destination;
 import org.apache.spark.sql.execution.bucketing.publish.TableWriter;
 import org.slf4j.Logger;
@@ -94,7 +94,7 @@ public final class TableStatements {
       Storage.Action<TableWriter> locked)
       throws IOException {
     Optional<TableWriter> opened =
-        TableLayouts.isBucketed(table) ? open(Destination.of(session, table)) : Optional.empty();
+        BucketedTables.isBucketed(table) ? open(Destination.of(session, table)) : Optional.empty();
     if (opened.isEmpty()) {
       unlocked.run();
       return;

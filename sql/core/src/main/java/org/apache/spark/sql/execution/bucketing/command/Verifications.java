@@ -27,11 +27,11 @@ final class Verifications {
 
   /**
    * Records the check on the directories that keep their files, and removes the records of the
-   * other partitions that the clause selects. If a directory has changed since it was listed, its
-   * record only lapses.
+   * other partitions that the statement selects. If a directory has changed since it was listed,
+   * its record only lapses.
    */
   static void store(
-      SubjectTable subject, Map<String, String> clause, List<Directory> kept, FullCheck check)
+      SubjectTable subject, Partitions selection, List<Directory> kept, FullCheck check)
       throws IOException {
     Map<String, String> records = new HashMap<>();
     for (Directory directory : kept) {
@@ -52,7 +52,7 @@ final class Verifications {
           } else {
             PartitionEntries.alter(
                 destination,
-                changed(subject.partitions(clause), table.partitionSchema(), records),
+                changed(selection.in(subject), table.partitionSchema(), records),
                 writer::requireLock);
           }
           destination.catalog().refreshTable(table.identifier());

@@ -1,17 +1,26 @@
 package org.apache.spark.sql.execution.bucketing.listing;
 
 import com.google.common.collect.Lists;
+import com.google.common.collect.Maps;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.function.IntPredicate;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.brigade.BucketFileName;
 import org.apache.spark.brigade.BucketHash;
 import org.apache.spark.brigade.BucketLayout;
 import org.apache.spark.sql.catalyst.bucketing.Interop;
 import org.apache.spark.sql.catalyst.bucketing.KeyTypes;
+import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
 import org.apache.spark.sql.execution.bucketing.catalog.LayoutColumns;
 import org.apache.spark.sql.execution.bucketing.trust.BucketFile;
 import org.apache.spark.sql.execution.bucketing.trust.Claim;
@@ -129,6 +138,47 @@ public record Directory(
         reading,
         bucketFiles.stream().filter(file -> paths.contains(file.path())).toList(),
         doubt);
+  }
+
+  /**
+   * The files that get a mark, as one directory for each mark. That follows the partition's values,
+   * so a scan gives it as one more column.
+   */
+  public List<Directory> marked(StructType partitionSchema, Function<Path, OptionalInt> marks) {
+    Map<Path, DataFile> byPath = Maps.uniqueIndex(bucketFiles, DataFile::path);
+    Map<Integer, List<FileStatusWithMetadata>> byMark = new TreeMap<>();
+    for (FileStatusWithMetadata file :
+        layout.isEmpty() ? files() : Lists.transform(bucketFiles, DataFile::status)) {
+      marks
+          .apply(file.getPath())
+          .ifPresent(mark -> byMark.computeIfAbsent(mark, any -> new ArrayList<>()).add(file));
+    }
+    List<Directory> parts = new ArrayList<>();
+    byMark.forEach(
+        (mark, files) -> {
+          Object[] values = new Object[partitionSchema.length() + 1];
+          Arrays.setAll(
+              values,
+              i ->
+                  i == values.length - 1
+                      ? mark
+                      : listed.values().get(i, partitionSchema.apply(i).dataType()));
+          List<DataFile> own =
+              files.stream()
+                  .flatMap(file -> Stream.ofNullable(byPath.get(file.getPath())))
+                  .toList();
+          parts.add(
+              new Directory(
+                  name,
+                  new PartitionDirectory(new GenericInternalRow(values), Interop.seq(files)),
+                  isNested,
+                  label,
+                  layout,
+                  reading,
+                  own,
+                  doubt));
+        });
+    return parts;
   }
 
   /** The directory with these files only. */

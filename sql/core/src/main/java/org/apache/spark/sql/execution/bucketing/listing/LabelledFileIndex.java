@@ -7,10 +7,10 @@ import java.util.IdentityHashMap;
 import java.util.Iterator;
 import java.util.Map;
 import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.bucketing.BucketedTables;
 import org.apache.spark.sql.catalyst.bucketing.Interop;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.catalyst.catalog.CatalogTablePartition;
-import org.apache.spark.sql.execution.bucketing.catalog.TableLayouts;
 import org.apache.spark.sql.execution.datasources.CatalogFileIndex;
 import org.apache.spark.sql.execution.datasources.FileStatusCache;
 import org.apache.spark.sql.execution.datasources.InMemoryFileIndex;
@@ -52,7 +52,7 @@ public final class LabelledFileIndex extends InMemoryFileIndex {
 
   /** Whether the partitions of this table have labels that a scan needs. */
   public static boolean suits(CatalogTable table) {
-    return TableLayouts.isBucketed(table);
+    return BucketedTables.isBucketed(table);
   }
 
   public CatalogTablePartition partition(PartitionDirectory directory) {

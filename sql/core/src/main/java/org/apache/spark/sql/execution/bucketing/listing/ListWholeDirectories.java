@@ -1,10 +1,10 @@
 package org.apache.spark.sql.execution.bucketing.listing;
 
 import java.util.Optional;
+import org.apache.spark.sql.catalyst.bucketing.BucketedTables;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.rules.Rule;
-import org.apache.spark.sql.execution.bucketing.catalog.TableLayouts;
 import org.apache.spark.sql.execution.bucketing.shim.CatalogShim;
 import org.apache.spark.sql.execution.bucketing.shim.Plans;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
@@ -55,6 +55,6 @@ public final class ListWholeDirectories extends Rule<LogicalPlan> {
   }
 
   private static boolean isDue(CatalogTable table) {
-    return TableLayouts.isBucketed(table) && !table.ignoredProperties().contains(LISTED);
+    return BucketedTables.isBucketed(table) && !table.ignoredProperties().contains(LISTED);
   }
 }

@@ -1,6 +1,7 @@
 package org.apache.spark.sql.execution.bucketing.listing;
 
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -14,8 +15,10 @@ import org.apache.spark.sql.catalyst.catalog.HiveTableRelation;
 import org.apache.spark.sql.catalyst.catalog.SessionCatalog;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.classic.SparkSession;
+import org.apache.spark.sql.execution.bucketing.trust.Claim;
 import org.apache.spark.sql.execution.bucketing.trust.FullCheck;
 import org.apache.spark.sql.execution.bucketing.trust.Sampler;
+import org.apache.spark.sql.execution.bucketing.trust.Trust;
 import org.apache.spark.sql.execution.datasources.FileFormat;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.types.StringType;
@@ -150,6 +153,29 @@ public final class TableListing {
         relation,
         schema,
         some.stream().flatMap(directory -> directory.claim(test).stream()).toList());
+  }
+
+  /**
+   * Reads every key of those files that pass a test and are not proven. Returns the directories
+   * with these files proven, or without their layout if one belies it.
+   */
+  public List<Directory> verified(FullCheck check, Predicate<DataFile> test) {
+    Predicate<DataFile> doubted = test.and(file -> !file.proven());
+    check(check, directories, doubted);
+    List<Directory> verified = new ArrayList<>();
+    for (Directory directory : directories) {
+      Optional<Claim> claim = directory.claim(doubted);
+      Directory ordered =
+          claim.map(check::hasNullsInPlace).orElse(true)
+              ? directory
+              : directory.withOrderPrefix(0, "its NULLs are sorted last");
+      verified.add(
+          claim
+              .flatMap(check::firstFault)
+              .map(report -> directory.unbucketed(report.fault()))
+              .orElseGet(() -> ordered.withTrust(doubted, new Trust.Verified(true))));
+    }
+    return verified;
   }
 
   /** Samples the files that are not proven, and returns whether that refuted any label. */

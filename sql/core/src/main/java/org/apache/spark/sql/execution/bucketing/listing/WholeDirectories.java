@@ -26,9 +26,9 @@ import org.apache.spark.rdd.HadoopPartition;
 import org.apache.spark.rdd.NewHadoopPartition;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.bucketing.BucketedTables;
 import org.apache.spark.sql.catalyst.bucketing.Interop;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
-import org.apache.spark.sql.execution.bucketing.catalog.TableLayouts;
 import org.apache.spark.sql.execution.bucketing.storage.DriverClock;
 import org.apache.spark.sql.execution.bucketing.storage.HadoopStorage;
 import org.apache.spark.sql.execution.bucketing.storage.Listings;
@@ -64,7 +64,7 @@ public final class WholeDirectories {
       Function0<Seq<Path>> partitions,
       Function0<RDD<T>> scan)
       throws IOException {
-    if (!TableLayouts.isBucketed(table)) {
+    if (!BucketedTables.isBucketed(table)) {
       return scan.apply();
     }
     WholeDirectories whole =

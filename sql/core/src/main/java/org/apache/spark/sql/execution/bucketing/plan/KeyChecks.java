@@ -31,7 +31,7 @@ import org.apache.spark.sql.types.VarcharType;
  *                                +- Filter check(k) is k
  * </pre>
  */
-final class KeyChecks {
+public final class KeyChecks {
   private static final String VARCHAR_CHECK = "varcharTypeWriteSideCheck";
 
   private KeyChecks() {}
@@ -66,15 +66,27 @@ final class KeyChecks {
         .orElse(rows);
   }
 
+  /** The value that an assignment checks for NULL and for its length, and pads to that. */
+  public static Expression withoutChecks(Expression value) {
+    if (value instanceof StaticInvoke check
+        && check.functionName().endsWith("TypeWriteSideCheck")) {
+      return withoutChecks(check.arguments().head());
+    }
+    return isIdle(value) ? withoutChecks(value.children().head()) : value;
+  }
+
+  private static boolean isIdle(Expression value) {
+    return value instanceof AssertNotNull
+        || (value instanceof Cast cast && cast.dataType().equals(cast.child().dataType()));
+  }
+
   /**
    * The check of a varchar cuts off blanks beyond its length, and a varchar that is no longer has
    * none.
    */
   private static Expression unchecked(Expression value) {
-    if (value instanceof AssertNotNull check) {
-      return unchecked(check.child());
-    } else if (value instanceof Cast cast && cast.dataType().equals(cast.child().dataType())) {
-      return unchecked(cast.child());
+    if (isIdle(value)) {
+      return unchecked(value.children().head());
     }
     return value instanceof StaticInvoke check
             && check.functionName().equals(VARCHAR_CHECK)

@@ -92,6 +92,11 @@ public record Destination(
         && isWithin(resolved(root), resolved(new Path(table.location())));
   }
 
+  /** Whether the root is that table's directory. */
+  public boolean isAt(CatalogTable table) throws IOException {
+    return resolved(root).equals(resolved(new Path(table.location())));
+  }
+
   static boolean isWithin(Path path, Path directory) {
     return (path + "/").startsWith(directory + "/");
   }
@@ -255,7 +260,7 @@ public record Destination(
         && Stream.of(parts).allMatch(part -> part.matches("[^=]+=.+"));
   }
 
-  private Map<Partition, CatalogTablePartition> byName(List<CatalogTablePartition> partitions) {
+  Map<Partition, CatalogTablePartition> byName(List<CatalogTablePartition> partitions) {
     Map<Partition, CatalogTablePartition> byName = new TreeMap<>();
     partitions.forEach(entry -> byName.put(PartitionNames.of(entry, partitionSchema), entry));
     return byName;

@@ -23,6 +23,7 @@ import org.apache.spark.brigade.publish.LockLostException;
 import org.apache.spark.brigade.publish.Partition;
 import org.apache.spark.brigade.publish.Workspace;
 import org.apache.spark.sql.catalyst.bucketing.BucketError;
+import org.apache.spark.sql.catalyst.bucketing.BucketedTables;
 import org.apache.spark.sql.catalyst.bucketing.Interop;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.catalyst.catalog.CatalogTablePartition;
@@ -126,7 +127,7 @@ public final class MetastoreEntries implements Catalog.Entries {
 
   @Override
   public void withdrawTable() throws IOException {
-    if (table.filter(TableLayouts::isBucketed).isPresent()) {
+    if (table.filter(BucketedTables::isBucketed).isPresent()) {
       alterTable(Relabel.withhold(table.get(), next(table.get()), Optional.empty()));
     }
   }
@@ -138,7 +139,8 @@ public final class MetastoreEntries implements Catalog.Entries {
       return;
     }
     CatalogTable current = table.orElseThrow();
-    boolean labelsAtOnce = TableLayouts.isPublished(current) || DDLUtils.isDatasourceTable(current);
+    boolean labelsAtOnce =
+        BucketedTables.isPublished(current) || DDLUtils.isDatasourceTable(current);
     Map<Partition, CatalogTablePartition> labelled = new TreeMap<>();
     for (List<Partition> batch : Iterables.partition(labels.keySet(), PartitionEntries.PER_CALL)) {
       List<CatalogTablePartition> created = new ArrayList<>();
@@ -147,7 +149,7 @@ public final class MetastoreEntries implements Catalog.Entries {
             CatalogShim.newPartition(
                 current, destination.valuesOf(name), destination.defaultDirectory(name).toUri());
         Optional<BucketLayout> label = requireNonNull(labels.get(name));
-        if (labelsAtOnce && TableLayouts.isBucketed(current)) {
+        if (labelsAtOnce && BucketedTables.isBucketed(current)) {
           entry = Relabel.partition(entry, label);
         } else if (label.isPresent()) {
           labelled.put(name, Relabel.partition(entry, label));
@@ -213,7 +215,7 @@ public final class MetastoreEntries implements Catalog.Entries {
 
   @Override
   public void restoreTable() throws IOException {
-    if (fetched.filter(TableLayouts::isBucketed).isEmpty()) {
+    if (fetched.filter(BucketedTables::isBucketed).isEmpty()) {
       return;
     }
     CatalogTable old = fetched.get();
@@ -221,7 +223,7 @@ public final class MetastoreEntries implements Catalog.Entries {
     Optional<BucketLayout> label = TableLayouts.orNone(() -> TableLayouts.label(old));
     if (!label.equals(TableLayouts.orNone(() -> TableLayouts.label(now)))) {
       alterTable(
-          TableLayouts.isPublished(old)
+          BucketedTables.isPublished(old)
               ? Relabel.publish(now, label)
               : Relabel.withhold(now, next(old), label));
     }

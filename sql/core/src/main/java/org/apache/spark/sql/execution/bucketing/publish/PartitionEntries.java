@@ -80,7 +80,7 @@ public final class PartitionEntries {
     alter(destination, pinned, requireLock);
   }
 
-  static boolean tracksPartitions(CatalogTable table) {
+  public static boolean tracksPartitions(CatalogTable table) {
     return table.partitionColumnNames().nonEmpty() && table.tracksPartitionsInCatalog();
   }
 }

@@ -2,11 +2,14 @@ package org.apache.spark.sql.execution.bucketing.shim;
 
 import com.google.common.collect.Iterators;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
 import org.apache.spark.SparkContext;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.api.java.function.FlatMapFunction;
+import org.apache.spark.rdd.RDD;
+import org.apache.spark.sql.catalyst.bucketing.BucketError;
 import org.apache.spark.util.Utils;
 
 /** Runs small Spark jobs on our own values. */
@@ -32,7 +35,26 @@ public final class Jobs {
             .toList();
   }
 
-  /** The same for a function of single items, in as many tasks as keep the cores busy. */
+  /** Sums up each partition of some rows, and then those results. They travel in the same way. */
+  public static <T, R> R reduce(
+      RDD<T> rows,
+      org.apache.spark.api.java.function.Function<Iterator<T>, R> task,
+      org.apache.spark.api.java.function.Function2<R, R, R> add) {
+    try {
+      return Utils.deserialize(
+          rows.toJavaRDD()
+              .mapPartitions(own -> List.of(Utils.serialize(task.call(own))).iterator())
+              .fold(
+                  Utils.serialize(task.call(Collections.emptyIterator())),
+                  (first, second) ->
+                      Utils.serialize(
+                          add.call(Utils.deserialize(first), Utils.deserialize(second)))));
+    } catch (Exception e) {
+      throw BucketError.unchecked(e);
+    }
+  }
+
+  /** As {@link #run}, for a function of single items, in as many tasks as keep the cores busy. */
   public static <T, R> List<R> map(
       SparkContext context,
       List<T> items,

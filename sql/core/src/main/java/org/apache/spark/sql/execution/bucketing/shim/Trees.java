@@ -5,23 +5,27 @@ import java.util.List;
 import java.util.OptionalInt;
 import java.util.function.Function;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.bucketing.Interop;
 import org.apache.spark.sql.catalyst.bucketing.NullSafeKeys;
 import org.apache.spark.sql.catalyst.expressions.And;
 import org.apache.spark.sql.catalyst.expressions.Ascending$;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.BinaryComparison;
+import org.apache.spark.sql.catalyst.expressions.CreateNamedStruct;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.In;
 import org.apache.spark.sql.catalyst.expressions.InSet;
 import org.apache.spark.sql.catalyst.expressions.IsNotNull;
 import org.apache.spark.sql.catalyst.expressions.IsNull;
 import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.expressions.Literal$;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.expressions.Not;
 import org.apache.spark.sql.catalyst.expressions.NullsFirst$;
 import org.apache.spark.sql.catalyst.expressions.Or;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
+import org.apache.spark.sql.catalyst.expressions.SubqueryExpression;
 import org.apache.spark.sql.catalyst.expressions.UserDefinedExpression;
 import org.apache.spark.sql.catalyst.trees.TreeNode;
 import scala.runtime.BoxedUnit;
@@ -57,6 +61,35 @@ public final class Trees {
                 || part instanceof And
                 || part instanceof Or
                 || part instanceof Not));
+  }
+
+  /** What a condition implies of some columns alone, without its subqueries and UDFs. */
+  public static Expression impliedOn(List<Attribute> columns, Expression condition) {
+    Expression always = Literal.TrueLiteral();
+    if (condition instanceof And || condition instanceof Or) {
+      Expression left = impliedOn(columns, condition.children().head());
+      Expression right = impliedOn(columns, condition.children().last());
+      if (left.equals(always) || right.equals(always)) {
+        return condition instanceof Or ? always : left.equals(always) ? right : left;
+      }
+      return condition.withNewChildren(Interop.seq(List.of(left, right)));
+    }
+    boolean isUsable =
+        condition.references().iterator().forall(column -> indexOf(columns, column).isPresent())
+            && condition.deterministic()
+            && !callsUdf(condition)
+            && !SubqueryExpression.hasSubquery(condition);
+    return isUsable ? condition : always;
+  }
+
+  /** A struct of some values. */
+  public static Expression tuple(List<Expression> values) {
+    return new CreateNamedStruct(
+        Interop.seq(
+            IntStream.range(0, values.size())
+                .boxed()
+                .flatMap(i -> Stream.<Expression>of(Literal$.MODULE$.apply("_" + i), values.get(i)))
+                .toList()));
   }
 
   public static SortOrder ascending(Expression key) {

@@ -15,7 +15,7 @@ public final class BucketSources {
     SparkPlan node = plan instanceof FilterExec filter ? filter.child() : plan;
     return RelationScan.of(node)
         .or(() -> SerDeTableScan.of(node))
-        .or(() -> RewriteScan.of(node))
+        .or(() -> TableFilesScan.of(node))
         .map(scan -> new FileBucketSource(plan, scan, listings, search));
   }
 }

@@ -3,6 +3,7 @@ package org.apache.spark.sql.execution.bucketing.source;
 import java.io.IOException;
 import java.util.Optional;
 import org.apache.spark.brigade.BucketLayout;
+import org.apache.spark.sql.catalyst.bucketing.BucketedTables;
 import org.apache.spark.sql.catalyst.bucketing.Interop;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.catalyst.expressions.Expression;
@@ -31,7 +32,7 @@ record RelationScan(FileSourceScanExec node, Optional<CatalogTable> table) imple
         || scan.relation().location() instanceof DirectoryIndex) {
       return Optional.empty();
     }
-    Optional<CatalogTable> table = tableOf(scan).filter(TableLayouts::isBucketed);
+    Optional<CatalogTable> table = tableOf(scan).filter(BucketedTables::isBucketed);
     return table.isPresent() || scan.relation().bucketSpec().isDefined()
         ? Optional.of(new RelationScan(scan, table))
         : Optional.empty();

@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.apache.spark.brigade.BucketLayout;
+import org.apache.spark.sql.catalyst.bucketing.BucketedTables;
 import org.apache.spark.sql.catalyst.bucketing.Interop;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.catalyst.catalog.HiveTableRelation;
@@ -29,7 +30,7 @@ record SerDeTableScan(SparkPlan node, HiveTableRelation relation, Seq<Expression
     implements TableScan {
   /** Empty for other nodes, and for unbucketed tables. */
   static Optional<TableScan> of(SparkPlan node) {
-    return node instanceof SerDeScan scan && TableLayouts.isBucketed(scan.relation().tableMeta())
+    return node instanceof SerDeScan scan && BucketedTables.isBucketed(scan.relation().tableMeta())
         ? Optional.of(new SerDeTableScan(node, scan.relation(), scan.partitionPruningPred()))
         : Optional.empty();
   }

@@ -15,7 +15,7 @@ import scala.Option;
 import scala.collection.immutable.Seq;
 
 /** A scan of a table that is directories of files, behind one interface. */
-sealed interface TableScan permits RelationScan, SerDeTableScan, RewriteScan {
+sealed interface TableScan permits RelationScan, SerDeTableScan, TableFilesScan {
   SparkPlan node();
 
   /** Equal for the scans that can share a listing. */

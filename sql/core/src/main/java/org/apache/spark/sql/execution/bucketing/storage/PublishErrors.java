@@ -1,7 +1,14 @@
 package org.apache.spark.sql.execution.bucketing.storage;
 
+import static java.util.Objects.requireNonNull;
+
+import java.io.FileNotFoundException;
 import java.io.IOException;
+import java.util.Collection;
+import java.util.List;
 import java.util.Map;
+import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.apache.hadoop.fs.Path;
 import org.apache.spark.brigade.publish.LockLostException;
 import org.apache.spark.brigade.publish.PublishException;
 import org.apache.spark.sql.catalyst.bucketing.BucketError;
@@ -40,6 +47,25 @@ public final class PublishErrors {
   public static RuntimeException conflict(Object path, String reason) {
     return BucketError.BUCKET_WRITE_CONFLICT.failure(
         Map.of("path", path.toString(), "reason", reason));
+  }
+
+  /** Throws a conflict if a statement has failed because a file of these directories was gone. */
+  public static void requireFilesKept(Collection<Path> directories, Exception failure) {
+    FileNotFoundException missing =
+        ExceptionUtils.throwableOfType(failure, FileNotFoundException.class);
+    for (Path directory :
+        missing == null || failure instanceof BucketError.Failure ? List.<Path>of() : directories) {
+      if (String.valueOf(requireNonNull(missing).getMessage())
+          .contains(directory.toUri().getPath() + "/")) {
+        throw BucketError.BUCKET_WRITE_CONFLICT.failure(
+            Map.of(
+                "path",
+                directory.toString(),
+                "reason",
+                "it replaced the files that were being read"),
+            failure);
+      }
+    }
   }
 
   public static RuntimeException unsupported(Object path, String reason) {

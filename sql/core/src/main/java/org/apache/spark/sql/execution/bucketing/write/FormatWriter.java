@@ -40,6 +40,7 @@ final class FormatWriter {
   private final WriteIntent intent;
   private final Configuration hadoopConf;
   private final Optional<WriteProof> proof;
+  private final Optional<RoundTrip> roundTrip;
   private final String writeId;
 
   /** Where and how one job commits its files. */
@@ -50,6 +51,7 @@ final class FormatWriter {
     this.intent = intent;
     this.hadoopConf = hadoopConf;
     this.proof = intent.layout().map(layout -> WriteProof.of(command, intent, layout));
+    this.roundTrip = RoundTrip.of(command, intent);
     this.writeId =
         proof.map(present -> present.id().toString()).orElseGet(() -> UUID.randomUUID().toString());
     intent
@@ -66,10 +68,14 @@ final class FormatWriter {
     return proof;
   }
 
+  /** Empty unless the write must prove that its files give back its rows. */
+  Optional<RoundTrip> roundTrip() {
+    return roundTrip;
+  }
+
   /** Whether the staged files have to be read before they are published. */
   boolean needsReading() {
-    return proof.filter(WriteProof::needsReadBack).isPresent()
-        || RoundTrip.isNeeded(intent, command.fileFormat());
+    return proof.filter(WriteProof::needsReadBack).isPresent() || roundTrip.isPresent();
   }
 
   long rowsWritten() {
@@ -121,7 +127,8 @@ final class FormatWriter {
     Optional<WriterBucketSpec> buckets = intent.layout().map(layout -> bucketSpec(layout, query));
     List<WriteJobStatsTracker> trackers = new ArrayList<>();
     trackers.add(command.basicWriteJobStatsTracker(hadoopConf));
-    proof.map(WriteProof::strings).filter(Utf8Watch::hasColumns).ifPresent(trackers::add);
+    proof.flatMap(WriteProof::strings).ifPresent(trackers::add);
+    roundTrip.map(RoundTrip::watch).ifPresent(trackers::add);
     run(
         tasks(Interop.option(buckets), query),
         job,

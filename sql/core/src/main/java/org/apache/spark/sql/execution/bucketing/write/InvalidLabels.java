@@ -5,6 +5,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.spark.brigade.publish.Partition;
+import org.apache.spark.sql.catalyst.bucketing.BucketedTables;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.catalyst.catalog.CatalogTablePartition;
 import org.apache.spark.sql.execution.bucketing.catalog.Relabel;
@@ -46,7 +47,7 @@ final class InvalidLabels {
                 && !TableLayouts.isUnderstood(() -> TableLayouts.label(table)))
             || (!invalid.isEmpty()
                 && intent.mode() == WriteIntent.Mode.APPEND
-                && TableLayouts.isPublished(table));
+                && BucketedTables.isPublished(table));
     if (!withholds && invalid.isEmpty()) {
       return false;
     }

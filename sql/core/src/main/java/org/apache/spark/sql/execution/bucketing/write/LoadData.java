@@ -73,7 +73,9 @@ public final class LoadData {
                     List.of(change),
                     WritePlanner.hiveDisposal(table),
                     Write.Permissions.PARENT,
-                    Optional.empty()));
+                    Optional.empty(),
+                    List.of(),
+                    /* isConditional= */ false));
           });
     } finally {
       destination.refresh();

@@ -1,5 +1,7 @@
 package org.apache.spark.sql.execution.bucketing.write;
 
+import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -7,6 +9,9 @@ import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.IntStream;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
@@ -29,19 +34,27 @@ record Placeholders(FormatWriter writer, WriteIntent intent, StagedFiles staged)
     if (layout == null) {
       return;
     }
-    List<Partition> sparse =
-        staged.partitions().stream()
-            .filter(
-                p ->
-                    staged.layoutOf(p).isPresent()
-                        && staged.namesIn(p).size() + intent.keptBuckets(p).cardinality()
-                            < layout.count())
-            .toList();
-    if (!sparse.isEmpty() && intent.mode() == WriteIntent.Mode.APPEND) {
-      sparse = withoutFiles(sparse);
+    Map<Partition, Rewrite.Replaced> replaced =
+        intent.rewrite().map(Rewrite::byPartition).orElse(Map.of());
+    Map<Partition, BitSet> filled = new TreeMap<>();
+    for (Partition partition : staged.partitions()) {
+      if (staged.layoutOf(partition).isPresent()) {
+        BitSet buckets = new BitSet();
+        Optional.ofNullable(replaced.get(partition))
+            .ifPresent(old -> buckets.or(old.keptBuckets()));
+        staged
+            .namesIn(partition)
+            .forEach(
+                name -> buckets.set(BucketFileName.parse(name, layout).orElseThrow().bucket()));
+        filled.put(partition, buckets);
+      }
     }
-    if (!sparse.isEmpty()) {
-      write(layout, sparse);
+    filled.values().removeIf(buckets -> buckets.cardinality() == layout.count());
+    if (!filled.isEmpty() && intent.mode() == WriteIntent.Mode.APPEND) {
+      filled.keySet().retainAll(Set.copyOf(withoutFiles(List.copyOf(filled.keySet()))));
+    }
+    if (!filled.isEmpty()) {
+      write(layout, filled);
     }
   }
 
@@ -58,7 +71,7 @@ record Placeholders(FormatWriter writer, WriteIntent intent, StagedFiles staged)
   }
 
   /** The format writes one file without rows, and the rest are copies of it. */
-  private void write(BucketLayout layout, List<Partition> partitions) throws IOException {
+  private void write(BucketLayout layout, Map<Partition, BitSet> partitions) throws IOException {
     writer.writeNothing(staged.pathOfEmptyFile());
 
     FileSystem fs = intent.destination().fileSystem();
@@ -69,12 +82,8 @@ record Placeholders(FormatWriter writer, WriteIntent intent, StagedFiles staged)
       content = in.readAllBytes();
     }
     List<Path> copies = new ArrayList<>();
-    for (Partition partition : partitions) {
-      BitSet filled = new BitSet();
-      filled.or(intent.keptBuckets(partition));
-      staged
-          .namesIn(partition)
-          .forEach(name -> filled.set(BucketFileName.parse(name, layout).orElseThrow().bucket()));
+    for (Partition partition : partitions.keySet()) {
+      BitSet filled = requireNonNull(partitions.get(partition));
       for (int bucket = filled.nextClearBit(0);
           bucket < layout.count();
           bucket = filled.nextClearBit(bucket + 1)) {

@@ -46,10 +46,20 @@ public final class ReplacedWrites {
     }
   }
 
-  /** For REBUCKET, whose insert is an append to anyone but us, and would double every row. */
-  public static void requireOwn(LogicalPlan optimized, Path root) {
-    if (!(optimized instanceof V1WriteCommand command && BucketedInsert.handles(command))) {
+  /** For the insert of a rewrite, which is an append to anyone but us, and would double rows. */
+  static void requireRewrite(LogicalPlan optimized, Path root) {
+    if (!(optimized instanceof V1WriteCommand command
+        && BucketedInsert.handles(command)
+        && BucketedInsert.intent(command).member().isPresent())) {
       throw refusal(root, optimized.nodeName());
+    }
+  }
+
+  /** For an insert that the analyzer has made. */
+  static void requireSparks(LogicalPlan analyzed, Path root) {
+    if (!(analyzed instanceof InsertIntoHadoopFsRelationCommand
+        || analyzed instanceof SerDeInsert)) {
+      throw refusal(root, analyzed.nodeName());
     }
   }
 

@@ -15,7 +15,6 @@ import org.apache.spark.sql.catalyst.bucketing.Interop;
 import org.apache.spark.sql.catalyst.bucketing.KeyTypes;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.execution.CommandExecutionMode;
-import org.apache.spark.sql.execution.bucketing.catalog.LayoutColumns;
 import org.apache.spark.sql.execution.bucketing.catalog.TableLayouts;
 import org.apache.spark.sql.execution.bucketing.listing.Directory;
 import org.apache.spark.sql.execution.datasources.FileFormat;
@@ -32,15 +31,31 @@ import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 
 /**
- * Refuses a rewrite whose staged files do not give back the rows of the files that they replace.
- * Only Spark's own Parquet and ORC writers are known to keep every value that their readers give.
+ * Refuses a rewrite whose staged files do not give back the rows that were written. Only Spark's
+ * own Parquet and ORC writers are known to keep every value that their readers give.
  */
-final class RoundTrip {
-  private RoundTrip() {}
+record RoundTrip(TableReader reader, StructType columns, RowWatch watch) {
 
-  static boolean isNeeded(WriteIntent intent, FileFormat format) {
-    return intent.mode() == WriteIntent.Mode.REWRITE
-        && !(format instanceof ParquetFileFormat || format instanceof OrcFileFormat);
+  /** Empty if the write needs none. */
+  static Optional<RoundTrip> of(V1WriteCommand command, WriteIntent intent) {
+    FileFormat format = command.fileFormat();
+    if (intent.mode() != WriteIntent.Mode.REWRITE
+        || format instanceof ParquetFileFormat
+        || format instanceof OrcFileFormat) {
+      return Optional.empty();
+    }
+    StructType columns =
+        new StructType(
+            Stream.of(intent.table().orElseThrow().dataSchema().fields())
+                .map(
+                    field ->
+                        DataTypes.createStructField(field.name(), KeyTypes.declared(field), true))
+                .toArray(StructField[]::new));
+    return Optional.of(
+        new RoundTrip(
+            TableReader.of(command, intent),
+            columns,
+            new RowWatch(row -> RowChecksum.of(row, columns))));
   }
 
   /**
@@ -62,8 +77,7 @@ final class RoundTrip {
     return Interop.scalaMap(options);
   }
 
-  static void require(V1WriteCommand command, WriteIntent intent, StagedFiles staged)
-      throws IOException {
+  void require(StagedFiles staged) throws IOException {
     List<Directory> directories = new ArrayList<>();
     for (Partition partition : staged.partitions()) {
       FileStatus[] files = staged.filesIn(partition).toArray(FileStatus[]::new);
@@ -74,38 +88,25 @@ final class RoundTrip {
               Optional.empty(),
               "it is staged"));
     }
-    HadoopFsRelation written =
-        TableReader.of(command, intent).relation(directories, new StructType());
-
-    if (checksum(intent.rewritten().orElseThrow(), intent) != checksum(written, intent)) {
+    if (watch.total() != checksum(reader.relation(directories, new StructType()), columns)) {
       throw BucketError.BUCKET_REWRITE_WOULD_LOSE_DATA.refusal(
           Map.of(
               "table",
-              TableLayouts.name(intent.table().orElseThrow()),
+              TableLayouts.name(staged.intent().table().orElseThrow()),
               "loss",
-              "its format does not give back every value as it was read"));
+              "its format does not give back every value as it was written"));
     }
   }
 
-  /** Of the data columns, which come first in a scan's rows. */
-  private static long checksum(HadoopFsRelation files, WriteIntent intent) {
+  private static long checksum(HadoopFsRelation files, StructType columns) {
     LogicalPlan rows = LogicalRelation$.MODULE$.apply(files, false);
-    StructType columns =
-        new StructType(
-            Stream.of(files.dataSchema().fieldNames())
-                .map(name -> LayoutColumns.field(intent.schema(), name).orElseThrow())
-                .map(
-                    field ->
-                        DataTypes.createStructField(field.name(), KeyTypes.declared(field), true))
-                .toArray(StructField[]::new));
-    return intent
-        .destination()
-        .session()
+    return files
+        .sparkSession()
         .sessionState()
         .executePlan(rows, CommandExecutionMode.SKIP())
         .toRdd()
         .toJavaRDD()
-        .mapPartitions(some -> List.of(RowChecksum.of(some, columns)).iterator())
+        .map(row -> RowChecksum.of(row, columns))
         .fold(0L, Long::sum);
   }
 }

@@ -1,6 +1,5 @@
 package org.apache.spark.sql.execution.bucketing.write;
 
-import java.util.Iterator;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.SpecializedGetters;
 import org.apache.spark.sql.catalyst.expressions.XXH64;
@@ -19,13 +18,9 @@ import org.apache.spark.unsafe.types.UTF8String;
 final class RowChecksum {
   private RowChecksum() {}
 
-  /** {@code columns} are the first ones of the rows, with their declared types. */
-  static long of(Iterator<InternalRow> rows, StructType columns) {
-    long sum = 0;
-    while (rows.hasNext()) {
-      sum += hash(rows.next(), columns);
-    }
-    return sum;
+  /** The checksum of several rows is the sum of theirs. The columns have their declared types. */
+  static long of(InternalRow row, StructType columns) {
+    return hash(row, columns);
   }
 
   private static long hash(SpecializedGetters values, int index, DataType type) {

@@ -47,18 +47,23 @@ final class StagedFiles {
   private final Set<Partition> unbucketed = new HashSet<>();
   private boolean uploaded;
 
-  StagedFiles(FormatWriter writer, WriteIntent intent, TableWriter table) {
+  /** {@code folder} is the write's own, or one below that. */
+  StagedFiles(FormatWriter writer, WriteIntent intent, TableWriter table, Path folder) {
     this.writer = writer;
     this.intent = intent;
     this.destination = intent.destination();
     this.table = table;
-    this.folder = table.folder();
+    this.folder = folder;
+  }
+
+  WriteIntent intent() {
+    return intent;
   }
 
   void write(SparkPlan query) throws IOException {
     Set<Partition> known =
         intent.mode() == WriteIntent.Mode.REWRITE
-            ? intent.read().orElseThrow().keySet()
+            ? intent.found().orElseThrow().keySet()
             : intent.dynamicColumns() == 0 ? Set.of(destination.nameOf(intent.named())) : Set.of();
     Map<Path, List<String>> files = upload(query, known);
     if (!uploaded) {
@@ -117,20 +122,22 @@ final class StagedFiles {
       }
     }
     return !writer.needsReading()
-        && intent.spelling().entrySet().stream().allMatch(e -> e.getKey().equals(e.getValue()));
+        && folder.equals(table.folder())
+        && intent.rewrite().filter(Rewrite::respells).isEmpty();
   }
 
   private Partition partitionOf(Path directory) {
-    return destination.respell(relative(directory).substring(ROWS.length()).replaceFirst("^/", ""));
+    return destination.respell(
+        relative(directory, folder).substring(ROWS.length()).replaceFirst("^/", ""));
   }
 
-  private String relative(Path directory) {
-    return directory.toUri().getPath().substring(folder.toUri().getPath().length() + 1);
+  private static String relative(Path directory, Path base) {
+    return directory.toUri().getPath().substring(base.toUri().getPath().length() + 1);
   }
 
   /** Makes these files of a directory below the write's folder the ones for a partition. */
   void put(Partition partition, Path directory, List<String> files) {
-    folders.put(partition, relative(directory));
+    folders.put(partition, relative(directory, table.folder()));
     names.put(partition, new ArrayList<>(files));
   }
 
@@ -195,11 +202,12 @@ final class StagedFiles {
 
   /** Relative to the write's folder. */
   String folderOf(Partition partition) {
-    return folders.getOrDefault(partition, partition.directoryIn(ROWS));
+    return folders.getOrDefault(
+        partition, partition.directoryIn(relative(new Path(folder, ROWS), table.folder())));
   }
 
   Path pathOf(Partition partition) {
-    return new Path(folder, folderOf(partition));
+    return new Path(table.folder(), folderOf(partition));
   }
 
   Path pathOfSecondWrite() {

@@ -10,6 +10,7 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SaveMode;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.bucketing.BucketError;
+import org.apache.spark.sql.catalyst.bucketing.BucketedTables;
 import org.apache.spark.sql.catalyst.bucketing.Interop;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.catalyst.catalog.CatalogTableType;
@@ -22,7 +23,6 @@ import org.apache.spark.sql.errors.QueryCompilationErrors;
 import org.apache.spark.sql.execution.CommandExecutionMode;
 import org.apache.spark.sql.execution.bucketing.catalog.CatalogEntries;
 import org.apache.spark.sql.execution.bucketing.catalog.NewTables;
-import org.apache.spark.sql.execution.bucketing.catalog.TableLayouts;
 import org.apache.spark.sql.execution.bucketing.listing.SerDeFormats;
 import org.apache.spark.sql.execution.bucketing.listing.WholeDirectories;
 import org.apache.spark.sql.execution.bucketing.overwrite.ReplacedTable;
@@ -59,12 +59,18 @@ public final class TableOverwrite {
             || source(session, declared, Map.of()).providingInstance() instanceof FileFormat);
   }
 
+  /** Whether the query may read the old table, which stock Spark refuses. */
+  public static boolean mayReadOld(SparkSession session, CatalogTable declared) {
+    return keepsOld(session, declared)
+        && (declared.bucketSpec().isDefined()
+            || old(session, declared).filter(BucketedTables::isBucketed).isPresent());
+  }
+
   /** Whether that overwrite is published by a journal. */
   public static boolean handles(SparkSession session, CatalogTable declared) {
-    return keepsOld(session, declared)
-        && (DDLUtils.isHiveTable(declared)
-            || declared.bucketSpec().isDefined()
-            || old(session, declared).filter(TableLayouts::isBucketed).isPresent());
+    return DDLUtils.isHiveTable(declared)
+        ? keepsOld(session, declared)
+        : mayReadOld(session, declared);
   }
 
   /**

@@ -11,9 +11,9 @@ import java.util.Set;
 import org.apache.spark.brigade.publish.Partition;
 import org.apache.spark.brigade.publish.Write;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.bucketing.BucketedTables;
 import org.apache.spark.sql.catalyst.bucketing.Interop;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
-import org.apache.spark.sql.execution.bucketing.catalog.TableLayouts;
 import org.apache.spark.sql.execution.bucketing.publish.Destination;
 import org.apache.spark.sql.execution.bucketing.publish.MetastoreEntries;
 import org.apache.spark.sql.execution.bucketing.publish.TableWriter;
@@ -29,7 +29,7 @@ public final class Truncate {
       CatalogTable table,
       Option<scala.collection.immutable.Map<String, String>> clause)
       throws IOException {
-    if (!TableLayouts.isBucketed(table)) {
+    if (!BucketedTables.isBucketed(table)) {
       return false;
     }
     Destination destination = Destination.of(session, table);
@@ -60,7 +60,9 @@ public final class Truncate {
                     changes,
                     Write.Disposal.DELETE,
                     Write.Permissions.UMASK,
-                    Optional.empty()));
+                    Optional.empty(),
+                    List.of(),
+                    /* isConditional= */ false));
           });
     } finally {
       destination.refresh();

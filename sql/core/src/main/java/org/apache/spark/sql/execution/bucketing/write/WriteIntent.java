@@ -1,6 +1,7 @@
 package org.apache.spark.sql.execution.bucketing.write;
 
-import java.util.BitSet;
+import com.google.common.collect.Maps;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -11,7 +12,6 @@ import org.apache.spark.brigade.publish.Partition;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.execution.bucketing.publish.Destination;
 import org.apache.spark.sql.execution.bucketing.storage.PublishErrors;
-import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.types.StructType;
 
 /**
@@ -22,8 +22,9 @@ import org.apache.spark.sql.types.StructType;
  * @param schema the table's columns, with their declared types
  * @param layout the layout of its files; none for an append to an unbucketed partition
  * @param named the partition values that the statement gives
- * @param read the files of each partition, as the statement's own query found them
- * @param rewritten in a rewrite, the relation of its {@link RewriteIndex}
+ * @param found the files of each partition that it may replace, if its own query reads the table
+ * @param reads the partitions that this query reads
+ * @param member present in a rewrite
  * @param running set once {@link BucketedInsert} has begun
  */
 public record WriteIntent(
@@ -33,18 +34,19 @@ public record WriteIntent(
     Mode mode,
     Optional<BucketLayout> layout,
     Map<String, String> named,
-    Optional<Map<Partition, Set<FileVersion>>> read,
-    Optional<HadoopFsRelation> rewritten,
+    Optional<Map<Partition, Set<FileVersion>>> found,
+    List<TableRead> reads,
+    Optional<Transaction.Member> member,
     AtomicBoolean running) {
 
+  /** For a query that does not read the table. */
   WriteIntent(
       Destination destination,
       Optional<CatalogTable> table,
       StructType schema,
       Mode mode,
       Optional<BucketLayout> layout,
-      Map<String, String> named,
-      Optional<Map<Partition, Set<FileVersion>>> read) {
+      Map<String, String> named) {
     this(
         destination,
         table,
@@ -52,7 +54,8 @@ public record WriteIntent(
         mode,
         layout,
         named,
-        read,
+        Optional.empty(),
+        List.of(),
         Optional.empty(),
         new AtomicBoolean());
   }
@@ -64,7 +67,7 @@ public record WriteIntent(
     OVERWRITE_WRITTEN,
     /** Also drops the other partitions that have the named values. */
     OVERWRITE_MATCHING,
-    /** Replaces exactly the files that were read. */
+    /** Replaces exactly the files that its {@link Rewrite} names. */
     REWRITE,
     /** The table itself is exchanged for a new one. */
     REPLACE_TABLE,
@@ -80,31 +83,45 @@ public record WriteIntent(
     }
   }
 
+  WriteIntent reading(
+      Optional<Map<Partition, Set<FileVersion>>> files, List<TableRead> partitions) {
+    return new WriteIntent(
+        destination, table, schema, mode, layout, named, files, partitions, member, running);
+  }
+
+  WriteIntent rewriting(Transaction.Member part) {
+    Map<Partition, Set<FileVersion>> files =
+        Map.copyOf(Maps.transformValues(part.rewrite().byPartition(), Rewrite.Replaced::files));
+    return new WriteIntent(
+        destination,
+        table,
+        schema,
+        Mode.REWRITE,
+        part.rewrite().layout(),
+        named,
+        Optional.of(files),
+        reads,
+        Optional.of(part),
+        running);
+  }
+
+  Optional<Rewrite> rewrite() {
+    return member.map(Transaction.Member::rewrite);
+  }
+
   /** The number of partition columns whose values come from the rows. */
   int dynamicColumns() {
     return destination.partitionSchema().length() - named.size();
   }
 
-  /** In a rewrite, the partition that the catalog has for each name that is written. */
-  Map<Partition, Partition> spelling() {
-    return rewritten.map(files -> ((RewriteIndex) files.location()).spelling()).orElse(Map.of());
-  }
-
-  /** In a rewrite, the buckets of a partition that it leaves alone. */
-  BitSet keptBuckets(Partition partition) {
-    return rewritten
-        .map(files -> ((RewriteIndex) files.location()).keptBuckets(partition))
-        .orElseGet(BitSet::new);
-  }
-
   /** The partition that gets the rows which were written under a name. */
   Partition stored(Partition written) {
-    Map<Partition, Partition> spelling = spelling();
-    if (mode == Mode.REWRITE && !spelling.containsKey(written)) {
+    Optional<Rewrite.Replaced> known = rewrite().map(rewrite -> rewrite.directories().get(written));
+    if (known.isEmpty() && !rewrite().map(Rewrite::isOpenEnded).orElse(true)) {
       throw PublishErrors.unsupported(
           destination.root(), "a partition would be renamed to " + written);
     }
-    return spelling.getOrDefault(written, written);
+    return known.map(Rewrite.Replaced::partition).orElse(written);
   }
 
   @Override

@@ -4,25 +4,24 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Maps;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.Predicate;
-import java.util.stream.Stream;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.brigade.BucketHash;
 import org.apache.spark.brigade.BucketLayout;
 import org.apache.spark.brigade.publish.FileVersion;
 import org.apache.spark.brigade.publish.Partition;
+import org.apache.spark.brigade.publish.Write;
 import org.apache.spark.sql.SaveMode;
+import org.apache.spark.sql.catalyst.bucketing.BucketedTables;
 import org.apache.spark.sql.catalyst.bucketing.Interop;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.catalyst.catalog.CatalogTablePartition;
 import org.apache.spark.sql.catalyst.catalog.ExternalCatalogUtils;
-import org.apache.spark.sql.catalyst.catalog.HiveTableRelation;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.types.DataTypeUtils;
 import org.apache.spark.sql.classic.SparkSession;
@@ -32,12 +31,10 @@ import org.apache.spark.sql.execution.bucketing.catalog.TableLayouts;
 import org.apache.spark.sql.execution.bucketing.listing.WholeDirectories;
 import org.apache.spark.sql.execution.bucketing.publish.Destination;
 import org.apache.spark.sql.execution.bucketing.publish.PartitionEntries;
+import org.apache.spark.sql.execution.bucketing.publish.PartitionFilter;
 import org.apache.spark.sql.execution.bucketing.write.WriteIntent.Mode;
 import org.apache.spark.sql.execution.command.DDLUtils;
-import org.apache.spark.sql.execution.datasources.FileIndex;
-import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.execution.datasources.InsertIntoHadoopFsRelationCommand;
-import org.apache.spark.sql.execution.datasources.LogicalRelation;
 import org.apache.spark.sql.execution.datasources.V1WriteCommand;
 import org.apache.spark.sql.types.StructType;
 
@@ -57,7 +54,7 @@ final class WriteIntents {
     if (command instanceof SerDeInsert insert) {
       CatalogTable table = insert.table();
       Mode mode = insert.overwrite() ? Mode.OVERWRITE_WRITTEN : Mode.APPEND;
-      return TableLayouts.isBucketed(table)
+      return BucketedTables.isBucketed(table)
           ? Optional.of(forTable(command, Destination.of(session, table), table, mode))
           : Optional.empty();
     }
@@ -70,7 +67,7 @@ final class WriteIntents {
             .map(
                 cached ->
                     CatalogEntries.table(session.sessionState().catalog(), cached.identifier()));
-    if (!table.map(TableLayouts::isBucketed).orElse(insert.bucketSpec().isDefined())) {
+    if (!table.map(BucketedTables::isBucketed).orElse(insert.bucketSpec().isDefined())) {
       return Optional.empty();
     }
     Mode overwrite =
@@ -94,13 +91,7 @@ final class WriteIntents {
             insert.bucketSpec().get(), BucketHash.SPARK, schema, insert.outputPath().toString());
     return Optional.of(
         new WriteIntent(
-            destination,
-            Optional.empty(),
-            schema,
-            mode,
-            Optional.of(layout),
-            Map.of(),
-            Optional.empty()));
+            destination, Optional.empty(), schema, mode, Optional.of(layout), Map.of()));
   }
 
   /**
@@ -119,14 +110,26 @@ final class WriteIntents {
         mode = Mode.REPLACE_TABLE_AND_WRITTEN;
       }
     }
-    return new WriteIntent(
-        destination,
-        Optional.of(table),
-        table.schema(),
-        mode,
-        TableLayouts.published(table),
-        Map.of(),
-        Optional.empty());
+    WriteIntent intent =
+        new WriteIntent(
+            destination,
+            Optional.of(table),
+            table.schema(),
+            mode,
+            TableLayouts.published(table),
+            Map.of());
+    List<LogicalPlan> scans = OwnReads.scans(old, command.query());
+    if (scans.isEmpty()) {
+      return intent;
+    }
+    TableRead read =
+        TableRead.now(
+            Destination.of(destination.session(), old),
+            old,
+            PartitionFilter.ALL,
+            Write.Premise.Kind.UNCHANGED);
+    OwnReads.refresh(scans);
+    return intent.reading(Optional.empty(), List.of(read));
   }
 
   private static WriteIntent forTable(
@@ -146,36 +149,28 @@ final class WriteIntents {
                 named.put(
                     LayoutColumns.field(table.partitionSchema(), column).orElseThrow().name(),
                     value.isEmpty() ? ExternalCatalogUtils.DEFAULT_PARTITION_NAME() : value));
-    List<LogicalPlan> sources = sources(command.query());
-    for (LogicalPlan source : sources) {
-      if (files(source).orElse(null) instanceof RewriteIndex rewrite) {
-        return new WriteIntent(
-            destination,
-            Optional.of(table),
-            table.schema(),
-            Mode.REWRITE,
-            next,
-            named,
-            Optional.of(rewrite.replaced()),
-            Optional.of((HadoopFsRelation) ((LogicalRelation) source).relation()),
-            new AtomicBoolean());
-      }
-    }
-    if (mode == Mode.APPEND) {
+    WriteIntent intent =
+        new WriteIntent(destination, Optional.of(table), table.schema(), mode, next, named);
+    Optional<Transaction.Member> member = Transaction.of(command);
+    if (member.isPresent()) {
+      return intent.rewriting(member.get());
+    } else if (mode == Mode.APPEND) {
       boolean oneDirectory = named.size() == table.partitionColumnNames().size();
       Optional<BucketLayout> layout =
           oneDirectory ? appendLayout(destination, table, named, next) : next;
-      return new WriteIntent(
-          destination, Optional.of(table), table.schema(), mode, layout, named, Optional.empty());
+      return new WriteIntent(destination, Optional.of(table), table.schema(), mode, layout, named);
     }
-    List<LogicalPlan> own = sources.stream().filter(source -> reads(source, table)).toList();
-    Optional<Map<Partition, Set<FileVersion>>> read =
-        own.isEmpty() ? Optional.empty() : Optional.of(snapshot(destination, named));
-    // The query must see at least the snapshot, or the overwrite would drop rows that it never
-    // read.
-    own.forEach(source -> files(source).ifPresent(FileIndex::refresh));
-    return new WriteIntent(
-        destination, Optional.of(table), table.schema(), mode, next, named, read);
+    List<LogicalPlan> scans = OwnReads.scans(table, command.query());
+    if (scans.isEmpty()) {
+      return intent;
+    }
+    Map<Partition, Set<FileVersion>> found = snapshot(destination, named);
+    List<TableRead> reads = new ArrayList<>();
+    for (PartitionFilter filter : OwnReads.filters(table, command.query())) {
+      reads.add(TableRead.now(destination, table, filter, Write.Premise.Kind.STILL_THERE));
+    }
+    OwnReads.refresh(scans);
+    return intent.reading(Optional.of(found), reads);
   }
 
   /**
@@ -214,24 +209,5 @@ final class WriteIntents {
         new WholeDirectories(destination.session(), destination.root(), destination.hadoopConf())
             .contents(directories.values());
     return Map.copyOf(Maps.transformValues(directories, path -> requireNonNull(files.get(path))));
-  }
-
-  private static List<LogicalPlan> sources(LogicalPlan query) {
-    return Stream.concat(Stream.of(query), Interop.list(query.subqueriesAll()).stream())
-        .flatMap(plan -> Interop.list(plan.collectLeaves()).stream())
-        .toList();
-  }
-
-  private static Optional<FileIndex> files(LogicalPlan source) {
-    return source instanceof LogicalRelation logical
-            && logical.relation() instanceof HadoopFsRelation files
-        ? Optional.of(files.location())
-        : Optional.empty();
-  }
-
-  private static boolean reads(LogicalPlan source, CatalogTable table) {
-    Predicate<CatalogTable> same = other -> other.identifier().equals(table.identifier());
-    return (source instanceof LogicalRelation logical && logical.catalogTable().exists(same::test))
-        || (source instanceof HiveTableRelation hive && same.test(hive.tableMeta()));
   }
 }

@@ -1,5 +1,6 @@
 package org.apache.spark.sql.execution.bucketing.write;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.Sets;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -7,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.brigade.BucketLayout;
 import org.apache.spark.brigade.publish.FileVersion;
@@ -33,22 +35,47 @@ final class WritePlanner {
       Write.Change.without(
           new Partition(FileStreamSink.metadataDir()), Write.Mode.CLEAR, Optional.empty());
 
+  private final Map<Partition, StagedFiles> staged = new TreeMap<>();
+  private final List<TableRead> reads;
   private final WriteIntent intent;
-  private final StagedFiles staged;
   private final Destination destination;
   private final TableWriter writer;
 
-  WritePlanner(WriteIntent intent, StagedFiles staged, TableWriter writer) {
-    this.intent = intent;
-    this.staged = staged;
+  /** Several inserts differ only in their layouts and their partitions. */
+  WritePlanner(List<StagedFiles> inserts, List<TableRead> reads, TableWriter writer) {
+    this.intent = inserts.get(0).intent();
+    this.reads = reads;
     this.destination = intent.destination();
     this.writer = writer;
+    for (StagedFiles insert : inserts) {
+      for (Partition partition : insert.partitions()) {
+        if (staged.put(partition, insert) != null) {
+          throw PublishErrors.unsupported(
+              destination.root(), partition + " would get files of two layouts");
+        }
+      }
+    }
   }
 
   Write plan() throws IOException {
     List<Write.Change> changes = new ArrayList<>();
-    staged.partitions().forEach(partition -> changes.add(change(partition)));
+    staged.forEach((partition, insert) -> changes.add(change(partition, insert)));
     return intent.mode().replacesTable() ? replacement(changes) : insert(changes);
+  }
+
+  private Write write(
+      MetastoreEntries entries,
+      List<Write.Change> changes,
+      Write.Disposal disposal,
+      Optional<JsonNode> newTable)
+      throws IOException {
+    List<Write.Premise> premises = new ArrayList<>();
+    for (TableRead read : reads) {
+      premises.addAll(read.premises(destination.session()));
+    }
+    boolean isConditional =
+        reads.stream().anyMatch(read -> read.kind() == Write.Premise.Kind.UNCHANGED);
+    return new Write(entries, changes, disposal, permissions(), newTable, premises, isConditional);
   }
 
   private Write insert(List<Write.Change> changes) throws IOException {
@@ -56,20 +83,21 @@ final class WritePlanner {
     if (intent.table().isPresent()) {
       destination.requireSameTable(entries.catalogTable(), intent.table().get());
     }
-    if (InvalidLabels.remove(intent, entries, staged.partitions(), writer)) {
+    if (InvalidLabels.remove(intent, entries, staged.keySet(), writer)) {
       entries = fetch();
     }
     Partition prefix = destination.nameOf(intent.named());
     boolean clears = intent.mode() == Mode.OVERWRITE_MATCHING && intent.dynamicColumns() > 0;
     if (clears) {
-      for (Partition other : Sets.difference(entries.partitions().keySet(), staged.partitions())) {
+      for (Partition other : Sets.difference(entries.partitions().keySet(), staged.keySet())) {
         Path directory = destination.directory(other, entries.partitions());
         if (Links.isLink(directory)) {
           throw PublishErrors.unsupported(
               directory, "it is a symbolic link. Drop its partition first");
         }
         changes.add(
-            new Write.Change(other, Write.Mode.DROP, "", List.of(), Optional.empty(), read(other)));
+            new Write.Change(
+                other, Write.Mode.DROP, "", List.of(), Optional.empty(), found(intent, other)));
       }
       changes.add(Write.Change.without(prefix, Write.Mode.CLEAR, Optional.empty()));
     }
@@ -77,7 +105,7 @@ final class WritePlanner {
     if (overwrites && prefix.equals(Partition.ROOT) && (clears || !destination.isPartitioned())) {
       changes.add(STREAM_LOG);
     }
-    return new Write(entries, changes, disposal(), permissions(), Optional.empty());
+    return write(entries, changes, disposal(), Optional.empty());
   }
 
   private Write replacement(List<Write.Change> changes) throws IOException {
@@ -89,11 +117,10 @@ final class WritePlanner {
       changes.add(Write.Change.without(Partition.ROOT, Write.Mode.CLEAR, Optional.empty()));
       changes.add(STREAM_LOG);
     }
-    return new Write(
+    return write(
         entries,
         changes,
         trashes ? Write.Disposal.TRASH : Write.Disposal.DELETE,
-        permissions(),
         Optional.of(writer.catalog().define(intent.table().orElseThrow())));
   }
 
@@ -105,10 +132,7 @@ final class WritePlanner {
   }
 
   private Write.Disposal disposal() {
-    if (intent.mode() == Mode.REWRITE) {
-      return Write.Disposal.TRASH;
-    }
-    return writer.manner() == TableWriter.Manner.HIVE
+    return intent.mode() == Mode.REWRITE || writer.manner() == TableWriter.Manner.HIVE
         ? hiveDisposal(intent.table().orElseThrow())
         : Write.Disposal.DELETE;
   }
@@ -122,10 +146,10 @@ final class WritePlanner {
   private MetastoreEntries fetch() {
     return intent.mode() == Mode.OVERWRITE_MATCHING && intent.dynamicColumns() > 0
         ? writer.catalog().readMatching(intent.named())
-        : writer.catalog().read(staged.partitions());
+        : writer.catalog().read(staged.keySet());
   }
 
-  private Write.Change change(Partition partition) {
+  private Write.Change change(Partition partition, StagedFiles insert) {
     Write.Mode mode =
         switch (intent.mode()) {
           case APPEND -> Write.Mode.APPEND;
@@ -135,14 +159,14 @@ final class WritePlanner {
     return new Write.Change(
         partition,
         mode,
-        staged.folderOf(partition),
-        staged.namesIn(partition),
-        staged.layoutOf(partition),
-        read(partition));
+        insert.folderOf(partition),
+        insert.namesIn(partition),
+        insert.layoutOf(partition),
+        found(insert.intent(), partition));
   }
 
-  private Optional<Set<FileVersion>> read(Partition partition) {
-    return intent.read().map(files -> files.getOrDefault(partition, Set.of()));
+  private static Optional<Set<FileVersion>> found(WriteIntent insert, Partition partition) {
+    return insert.found().map(files -> files.getOrDefault(partition, Set.of()));
   }
 
   /** Changes that only enter the directories without new rows as the new table's partitions. */
@@ -153,7 +177,7 @@ final class WritePlanner {
             : Map.of();
     List<Write.Change> changes = new ArrayList<>();
     for (Partition name :
-        Sets.difference(destination.walk(destination.root()).keySet(), staged.partitions())) {
+        Sets.difference(destination.walk(destination.root()).keySet(), staged.keySet())) {
       Optional<BucketLayout> label =
           known.containsKey(name)
               ? TableLayouts.orNone(() -> PartitionEntries.label(old.orElseThrow(), name, known))

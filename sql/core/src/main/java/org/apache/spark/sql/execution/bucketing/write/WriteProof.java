@@ -3,6 +3,7 @@ package org.apache.spark.sql.execution.bucketing.write;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import org.apache.spark.brigade.BucketLayout;
 import org.apache.spark.brigade.WriteId;
 import org.apache.spark.sql.catalyst.bucketing.KeyTypes;
@@ -26,7 +27,7 @@ import org.apache.spark.sql.types.TimestampType;
  * @param id the id with which the files are first named
  * @param strings watches the columns that are kept only if they are valid UTF-8
  */
-record WriteProof(BucketLayout layout, TableReader reader, WriteId id, Utf8Watch strings) {
+record WriteProof(BucketLayout layout, TableReader reader, WriteId id, Optional<RowWatch> strings) {
   static WriteProof of(V1WriteCommand command, WriteIntent intent, BucketLayout layout) {
     TableReader reader = TableReader.of(command, intent);
     Reading reading = reader.reading();
@@ -57,13 +58,17 @@ record WriteProof(BucketLayout layout, TableReader reader, WriteId id, Utf8Watch
     List<Integer> ordinals =
         watched.stream().map(name -> LayoutColumns.indexOf(names, name).orElseThrow()).toList();
     return writer.findsColumnsByName()
-        ? new WriteProof(layout, reader, id, new Utf8Watch(ordinals))
+        ? new WriteProof(
+            layout,
+            reader,
+            id,
+            Optional.of(RowWatch.ofInvalidStrings(ordinals)).filter(any -> !ordinals.isEmpty()))
         : readingBack(layout, reader, id);
   }
 
   /** Once the rows are written: whether the files have to be read back. */
   boolean needsReadBack() {
-    return id.equals(readBackId()) || strings.sawInvalid();
+    return id.equals(readBackId()) || strings.filter(invalid -> invalid.total() > 0).isPresent();
   }
 
   /** The id for files that were read back and found in the layout. */
@@ -74,7 +79,7 @@ record WriteProof(BucketLayout layout, TableReader reader, WriteId id, Utf8Watch
   private static WriteProof readingBack(BucketLayout layout, TableReader reader, WriteId id) {
     WriteId marked =
         id.markedReadBack(reader.reading().settings(layout), reader.reading().timeSettings());
-    return new WriteProof(layout, reader, marked, new Utf8Watch(List.of()));
+    return new WriteProof(layout, reader, marked, Optional.empty());
   }
 
   /** Whether the session has Parquet store the dates and timestamps in a type as they are. */

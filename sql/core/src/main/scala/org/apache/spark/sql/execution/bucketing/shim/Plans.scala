@@ -3,11 +3,9 @@ package org.apache.spark.sql.execution.bucketing.shim
 import java.util.{List => JList}
 import java.util.function.{Predicate, UnaryOperator}
 
-import scala.collection.immutable.ListMap
 import scala.jdk.CollectionConverters._
 
 import org.apache.spark.sql.catalyst.TableIdentifier
-import org.apache.spark.sql.catalyst.analysis.UnresolvedRelation
 import org.apache.spark.sql.catalyst.catalog.CatalogTable
 import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.catalyst.expressions.aggregate.{
@@ -19,7 +17,7 @@ import org.apache.spark.sql.catalyst.expressions.aggregate.{
 }
 import org.apache.spark.sql.catalyst.expressions.codegen.Block
 import org.apache.spark.sql.catalyst.expressions.codegen.Block.BlockHelper
-import org.apache.spark.sql.catalyst.plans.logical.{InsertIntoStatement, LogicalPlan}
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan
 import org.apache.spark.sql.catalyst.plans.physical.{Distribution, Partitioning}
 import org.apache.spark.sql.execution.{
   ColumnarToRowExec,
@@ -247,15 +245,4 @@ object Plans {
     copy.copyTagsFrom(logical)
     copy
   }
-
-  def unresolved(table: CatalogTable): LogicalPlan = UnresolvedRelation(table.identifier)
-
-  /** INSERT INTO, with all partition columns taken from the rows. */
-  def append(table: CatalogTable, rows: LogicalPlan): InsertIntoStatement = {
-    val dynamic = ListMap.from(table.partitionColumnNames.map(_ -> None))
-    InsertIntoStatement(unresolved(table), dynamic, Nil, rows, false, false)
-  }
-
-  def overwrite(table: CatalogTable, rows: LogicalPlan): InsertIntoStatement =
-    append(table, rows).copy(overwrite = true)
 }

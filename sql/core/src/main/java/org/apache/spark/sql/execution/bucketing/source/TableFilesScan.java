@@ -1,29 +1,30 @@
 package org.apache.spark.sql.execution.bucketing.source;
 
 import java.util.Optional;
+import java.util.function.Predicate;
 import org.apache.spark.brigade.BucketLayout;
+import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.execution.FileSourceScanExec;
 import org.apache.spark.sql.execution.SparkPlan;
-import org.apache.spark.sql.execution.bucketing.listing.Directory;
+import org.apache.spark.sql.execution.bucketing.listing.DirectoryIndex;
+import org.apache.spark.sql.execution.bucketing.listing.TableFiles;
 import org.apache.spark.sql.execution.bucketing.listing.TableListing;
 import org.apache.spark.sql.execution.bucketing.scan.NativeBuckets;
 import org.apache.spark.sql.execution.bucketing.shim.Plans;
-import org.apache.spark.sql.execution.bucketing.write.RewriteIndex;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.types.StructType;
 import scala.Option;
 import scala.collection.immutable.Seq;
 
-/** The scan by which REBUCKET reads its directories, if their layouts are all proven. */
-record RewriteScan(FileSourceScanExec node, RewriteIndex index) implements TableScan {
-  /** Other files may be just those that belie their label, and must be read without a check. */
+/** The scan of a fixed list of a table's files, as a statement that rewrites files makes it. */
+record TableFilesScan(FileSourceScanExec node, TableFiles index) implements TableScan {
+
   static Optional<TableScan> of(SparkPlan node) {
     return node instanceof FileSourceScanExec scan
-            && scan.relation().location() instanceof RewriteIndex index
-            && index.directories().stream().allMatch(Directory::isProven)
-        ? Optional.of(new RewriteScan(scan, index))
+            && scan.relation().location() instanceof TableFiles index
+        ? Optional.of(new TableFilesScan(scan, index))
         : Optional.empty();
   }
 
@@ -59,7 +60,15 @@ record RewriteScan(FileSourceScanExec node, RewriteIndex index) implements Table
 
   @Override
   public Optional<TableListing> list(Seq<Expression> partitionFilters) {
-    return Optional.of(new TableListing(relation(), schema(), index.directories()));
+    Predicate<InternalRow> selected =
+        DirectoryIndex.partitionTest(index.partitionSchema(), partitionFilters);
+    return Optional.of(
+        new TableListing(
+            relation(),
+            schema(),
+            index.directories().stream()
+                .filter(each -> selected.test(each.listed().values()))
+                .toList()));
   }
 
   @Override

@@ -1,0 +1,34 @@
+package org.apache.spark.sql.catalyst.bucketing;
+
+import java.util.Map;
+import java.util.Optional;
+import org.apache.spark.sql.catalyst.catalog.CatalogTable;
+
+/** Tells which tables Brigade reads and writes by layouts. */
+public final class BucketedTables {
+  /** The table property that holds the layout for new writes while directories differ. */
+  public static final String NEXT_LAYOUT = "brigade.layout.next";
+
+  private BucketedTables() {}
+
+  /** Whether the table has a layout, be it published or not. */
+  public static boolean isBucketed(CatalogTable table) {
+    return (isPublished(table) || table.properties().contains(NEXT_LAYOUT))
+        && unsupportedKind(table).isEmpty();
+  }
+
+  /** Whether the layout stands in the storage descriptor, where Hive and Trino trust it. */
+  public static boolean isPublished(CatalogTable table) {
+    return table.bucketSpec().exists(spec -> spec.bucketColumnNames().nonEmpty());
+  }
+
+  /** Why a table cannot have a layout, whatever it declares. */
+  public static Optional<String> unsupportedKind(CatalogTable table) {
+    Map<String, String> properties = Interop.javaMap(table.properties());
+    if (Boolean.parseBoolean(properties.get("transactional"))) {
+      return Optional.of("it is a Hive ACID table");
+    }
+    return Optional.ofNullable(properties.get("storage_handler"))
+        .map(handler -> "it has a storage handler");
+  }
+}

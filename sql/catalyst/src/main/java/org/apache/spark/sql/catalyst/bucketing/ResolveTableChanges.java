@@ -1,0 +1,113 @@
+package org.apache.spark.sql.catalyst.bucketing;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.spark.sql.catalyst.analysis.EliminateSubqueryAliases;
+import org.apache.spark.sql.catalyst.analysis.NamedRelation;
+import org.apache.spark.sql.catalyst.catalog.CatalogTable;
+import org.apache.spark.sql.catalyst.catalog.UnresolvedCatalogRelation;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.plans.logical.AppendData;
+import org.apache.spark.sql.catalyst.plans.logical.DeleteFromTable;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.MergeIntoTable;
+import org.apache.spark.sql.catalyst.plans.logical.OverwriteByExpression;
+import org.apache.spark.sql.catalyst.plans.logical.OverwritePartitionsDynamic;
+import org.apache.spark.sql.catalyst.plans.logical.SubqueryAlias;
+import org.apache.spark.sql.catalyst.plans.logical.UpdateTable;
+import org.apache.spark.sql.catalyst.plans.logical.V2WriteCommand;
+import org.apache.spark.sql.catalyst.rules.Rule;
+import org.apache.spark.sql.catalyst.trees.CurrentOrigin;
+import org.apache.spark.sql.catalyst.trees.TreePattern;
+import org.apache.spark.sql.catalyst.types.DataTypeUtils;
+import org.apache.spark.sql.catalyst.util.CharVarcharUtils;
+import org.apache.spark.sql.types.StructType;
+import scala.collection.immutable.Seq;
+
+/**
+ * Takes the statements on bucketed tables that stock Spark runs only on V2 tables. Their target
+ * becomes a {@link TargetTable}, against which Spark's own rules resolve them. A resolved statement
+ * then becomes {@link RowChanges} or a {@link TableWrite}.
+ *
+ * <p>It must run right before {@code ResolveRowLevelCommandAssignments}, which would cast the
+ * assignments of a V1 table without checking them.
+ */
+public final class ResolveTableChanges extends Rule<LogicalPlan> {
+  public static final ResolveTableChanges RULE = new ResolveTableChanges();
+
+  private ResolveTableChanges() {}
+
+  /** Gives a write such as {@code writeTo(t).append()} its table. */
+  public static NamedRelation targetOfWrite(CatalogTable table) {
+    return new TargetTable(table, columns(table), /* skipSchemaResolution= */ true);
+  }
+
+  /** The table as a leaf with new attributes. */
+  public static TargetTable target(CatalogTable table) {
+    return new TargetTable(table, columns(table), /* skipSchemaResolution= */ false);
+  }
+
+  @Override
+  public LogicalPlan apply(LogicalPlan plan) {
+    if (plan.analyzed() || !plan.containsPattern(TreePattern.COMMAND())) {
+      return plan;
+    } else if (plan instanceof V2WriteCommand write
+        && write.table() instanceof TargetTable target) {
+      return plan.resolved()
+          ? CurrentOrigin.withOrigin(plan.origin(), () -> write(write, target))
+          : plan;
+    } else if (!(plan instanceof DeleteFromTable
+        || plan instanceof UpdateTable
+        || plan instanceof MergeIntoTable)) {
+      return plan.mapChildren(this::apply);
+    }
+    List<LogicalPlan> children = new ArrayList<>(Interop.list(plan.children()));
+    children.set(0, withTarget(children.get(0)));
+    LogicalPlan statement = plan.withNewChildren(Interop.seq(children));
+    return EliminateSubqueryAliases.apply(children.get(0)) instanceof TargetTable target
+            && statement.resolved()
+        ? CurrentOrigin.withOrigin(plan.origin(), () -> RowStatements.changes(statement, target))
+        : statement;
+  }
+
+  private static LogicalPlan withTarget(LogicalPlan table) {
+    if (table instanceof SubqueryAlias) {
+      return table.mapChildren(ResolveTableChanges::withTarget);
+    }
+    return table instanceof UnresolvedCatalogRelation relation
+            && BucketedTables.isBucketed(relation.tableMeta())
+        ? target(relation.tableMeta())
+        : table;
+  }
+
+  /** Hive's columns all take NULL, whatever the query that created the table promised. */
+  private static Seq<Attribute> columns(CatalogTable table) {
+    StructType schema = CharVarcharUtils.replaceCharVarcharWithStringInSchema(table.schema());
+    boolean isHive = table.provider().forall("hive"::equalsIgnoreCase);
+    return Interop.seq(
+        Interop.list(DataTypeUtils.toAttributes(isHive ? schema.asNullable() : schema)));
+  }
+
+  private static LogicalPlan write(V2WriteCommand write, TargetTable target) {
+    if (write instanceof AppendData append) {
+      return tableWrite(write, target, TableWriteMode.APPEND, append.writeOptions());
+    } else if (write instanceof OverwritePartitionsDynamic dynamic) {
+      return tableWrite(write, target, TableWriteMode.OVERWRITE_PARTITIONS, dynamic.writeOptions());
+    }
+    OverwriteByExpression overwrite = (OverwriteByExpression) write;
+    return overwrite.deleteExpr().equals(Literal.TrueLiteral())
+            && target.table().partitionColumnNames().isEmpty()
+        ? tableWrite(write, target, TableWriteMode.OVERWRITE_PARTITIONS, overwrite.writeOptions())
+        : RowStatements.overwrite(overwrite, target);
+  }
+
+  private static TableWrite tableWrite(
+      V2WriteCommand write,
+      TargetTable target,
+      TableWriteMode mode,
+      scala.collection.immutable.Map<String, String> options) {
+    return new TableWrite(
+        target.table(), mode, write.isByName(), options, write.query(), /* isAnalyzed= */ false);
+  }
+}

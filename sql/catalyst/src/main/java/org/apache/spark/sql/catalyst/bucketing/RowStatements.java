@@ -1,0 +1,158 @@
+package org.apache.spark.sql.catalyst.bucketing;
+
+import com.google.common.collect.Streams;
+import java.util.List;
+import java.util.Map;
+import org.apache.spark.sql.catalyst.analysis.AssignmentUtils;
+import org.apache.spark.sql.catalyst.analysis.TableOutputResolver;
+import org.apache.spark.sql.catalyst.expressions.And;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.expressions.SubqueryExpression;
+import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression;
+import org.apache.spark.sql.catalyst.plans.logical.Assignment;
+import org.apache.spark.sql.catalyst.plans.logical.DeleteAction;
+import org.apache.spark.sql.catalyst.plans.logical.DeleteFromTable;
+import org.apache.spark.sql.catalyst.plans.logical.InsertAction;
+import org.apache.spark.sql.catalyst.plans.logical.LocalRelation$;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.plans.logical.MergeAction;
+import org.apache.spark.sql.catalyst.plans.logical.MergeIntoTable;
+import org.apache.spark.sql.catalyst.plans.logical.OverwriteByExpression;
+import org.apache.spark.sql.catalyst.plans.logical.UpdateAction;
+import org.apache.spark.sql.catalyst.plans.logical.UpdateTable;
+import org.apache.spark.sql.errors.QueryCompilationErrors;
+import org.apache.spark.sql.internal.SQLConf;
+import org.apache.spark.sql.types.BooleanType;
+import org.apache.spark.sql.types.StructType;
+import scala.Option;
+import scala.collection.immutable.Seq;
+
+/** Brings resolved statements into the form of {@link RowChanges}, by Spark's rules for each. */
+final class RowStatements {
+  private RowStatements() {}
+
+  /** The statement is a DELETE, an UPDATE or a MERGE. */
+  static RowChanges changes(LogicalPlan statement, TargetTable target) {
+    if (statement instanceof DeleteFromTable delete) {
+      return withoutSource("DELETE", target, new DeleteAction(Option.apply(delete.condition())));
+    } else if (statement instanceof UpdateTable update) {
+      return withoutSource(
+          "UPDATE", target, new UpdateAction(update.condition(), update.assignments(), false));
+    }
+    MergeIntoTable merge = (MergeIntoTable) statement;
+    if (merge.withSchemaEvolution()) {
+      throw BucketError.BUCKET_COMMAND_UNSUPPORTED_TABLE.refusal(
+          Map.of(
+              "command",
+              "MERGE WITH SCHEMA EVOLUTION",
+              "table",
+              target.table().identifier().quotedString(),
+              "reason",
+              "add the columns with ALTER TABLE, and leave the clause out"));
+    }
+    requireSupported("SEARCH", merge.mergeCondition());
+    for (Seq<MergeAction> actions :
+        List.of(
+            merge.matchedActions(), merge.notMatchedActions(), merge.notMatchedBySourceActions())) {
+      for (MergeAction action : Interop.list(actions)) {
+        String clause =
+            action instanceof DeleteAction
+                ? "DELETE"
+                : action instanceof UpdateAction ? "UPDATE" : "INSERT";
+        Interop.optional(action.condition())
+            .ifPresent(condition -> requireSupported(clause, condition));
+      }
+    }
+    return new RowChanges(
+        "MERGE",
+        target,
+        merge.sourceTable(),
+        asPredicate(merge.mergeCondition()),
+        aligned(Interop.list(merge.matchedActions()), target),
+        aligned(Interop.list(merge.notMatchedActions()), target),
+        aligned(Interop.list(merge.notMatchedBySourceActions()), target),
+        Interop.scalaMap(Map.of()));
+  }
+
+  /** Deletes the rows that meet the condition, and inserts all those of the query. */
+  static RowChanges overwrite(OverwriteByExpression write, TargetTable target) {
+    LogicalPlan rows =
+        TableOutputResolver.resolveOutputColumns(
+            target.name(),
+            target.output(),
+            write.query(),
+            write.isByName(),
+            SQLConf.get(),
+            /* supportColDefaultValue= */ true);
+    List<Assignment> values =
+        Streams.zip(
+                Interop.list(target.output()).stream(),
+                Interop.list(rows.output()).stream(),
+                Assignment::new)
+            .toList();
+    return new RowChanges(
+        "An overwrite by a condition",
+        target,
+        rows,
+        Literal.FalseLiteral(),
+        Interop.emptySeq(),
+        Interop.seq(List.of(new InsertAction(Option.empty(), Interop.seq(values)))),
+        aligned(List.of(new DeleteAction(Option.apply(write.deleteExpr()))), target),
+        write.writeOptions());
+  }
+
+  private static RowChanges withoutSource(String command, TargetTable target, MergeAction action) {
+    return new RowChanges(
+        command,
+        target,
+        LocalRelation$.MODULE$.apply(new StructType()),
+        Literal.FalseLiteral(),
+        Interop.emptySeq(),
+        Interop.emptySeq(),
+        aligned(List.of(action), target),
+        Interop.scalaMap(Map.of()));
+  }
+
+  private static Seq<MergeAction> aligned(List<MergeAction> actions, TargetTable target) {
+    return Interop.seq(actions.stream().map(action -> aligned(action, target.output())).toList());
+  }
+
+  private static MergeAction aligned(MergeAction action, Seq<Attribute> columns) {
+    Option<Expression> condition = action.condition().map(RowStatements::asPredicate);
+    if (action instanceof UpdateAction update) {
+      return new UpdateAction(
+          condition,
+          AssignmentUtils.alignUpdateAssignments(
+              columns, update.assignments(), update.fromStar(), /* coerceNestedTypes= */ false),
+          update.fromStar());
+    }
+    return action instanceof InsertAction insert
+        ? new InsertAction(
+            condition,
+            AssignmentUtils.alignInsertAssignments(
+                columns, insert.assignments(), /* coerceNestedTypes= */ false))
+        : new DeleteAction(condition);
+  }
+
+  /** Under AND, the analyzer gives a bare NULL its type, and refuses what is no truth value. */
+  private static Expression asPredicate(Expression condition) {
+    return condition.dataType() instanceof BooleanType
+        ? condition
+        : new And(condition, Literal.TrueLiteral());
+  }
+
+  private static void requireSupported(String clause, Expression condition) {
+    if (!condition.deterministic()) {
+      throw BucketError.unchecked(
+          QueryCompilationErrors.nonDeterministicMergeCondition(clause, condition));
+    } else if (SubqueryExpression.hasSubquery(condition)) {
+      throw BucketError.unchecked(
+          QueryCompilationErrors.subqueryNotAllowedInMergeCondition(clause, condition));
+    } else if (condition.exists(AggregateExpression.class::isInstance)) {
+      throw BucketError.unchecked(
+          QueryCompilationErrors.aggregationNotAllowedInMergeCondition(clause, condition));
+    }
+  }
+}

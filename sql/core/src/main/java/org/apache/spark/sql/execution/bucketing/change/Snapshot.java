@@ -1,0 +1,192 @@
+package org.apache.spark.sql.execution.bucketing.change;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Streams;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.brigade.publish.FileVersion;
+import org.apache.spark.brigade.publish.Partition;
+import org.apache.spark.brigade.publish.Write;
+import org.apache.spark.sql.catalyst.catalog.CatalogTable;
+import org.apache.spark.sql.catalyst.catalog.CatalogTablePartition;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.NamedExpression;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.classic.Dataset$;
+import org.apache.spark.sql.classic.SparkSession;
+import org.apache.spark.sql.execution.bucketing.command.SubjectTable;
+import org.apache.spark.sql.execution.bucketing.listing.Directory;
+import org.apache.spark.sql.execution.bucketing.listing.TableFiles;
+import org.apache.spark.sql.execution.bucketing.listing.TableListing;
+import org.apache.spark.sql.execution.bucketing.publish.Destination;
+import org.apache.spark.sql.execution.bucketing.publish.PartitionEntries;
+import org.apache.spark.sql.execution.bucketing.publish.PartitionFilter;
+import org.apache.spark.sql.execution.bucketing.publish.TableWriter;
+import org.apache.spark.sql.execution.bucketing.shim.Queries;
+import org.apache.spark.sql.execution.bucketing.storage.Listings;
+import org.apache.spark.sql.execution.bucketing.storage.PublishErrors;
+import org.apache.spark.sql.execution.bucketing.trust.FullCheck;
+import org.apache.spark.sql.execution.bucketing.write.TableRead;
+import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
+import org.apache.spark.sql.execution.datasources.LogicalRelation$;
+import org.apache.spark.sql.types.DataTypes;
+
+/**
+ * The directories in which a statement looks for rows or puts some, as they were between two
+ * writes.
+ */
+final class Snapshot {
+  private static final String MARK = "__brigade_mark";
+
+  private final SubjectTable subject;
+  private final FullCheck check = new FullCheck();
+  private final Map<Partition, Listed> directories = new TreeMap<>();
+  private final Map<Partition, CatalogTablePartition> partitions = new TreeMap<>();
+  private final HadoopFsRelation relation;
+  private final TableRead read;
+
+  /**
+   * One directory.
+   *
+   * @param entries with the files of no length
+   * @param hasTableFormat whether new files can stand beside the old ones
+   */
+  record Listed(Directory directory, List<FileStatus> entries, boolean hasTableFormat) {}
+
+  /** The table's columns, and a number that the caller has given each row's file. */
+  record Scan(LogicalPlan rows, Attribute mark) {}
+
+  private Snapshot(SubjectTable subject, PartitionFilter filter) throws IOException {
+    this.subject = subject;
+    Destination destination = subject.destination();
+    this.relation = list(filter.fetch(destination, subject.table()));
+    Map<Path, Set<FileVersion>> files = new HashMap<>();
+    for (Map.Entry<Partition, Listed> each : directories.entrySet()) {
+      files.put(
+          destination.directory(each.getKey(), partitions),
+          Listings.versions(each.getValue().entries));
+    }
+    this.read = new TableRead(subject.table(), filter, files, Write.Premise.Kind.UNCHANGED);
+  }
+
+  /** Lists under the table's lock, so that no write is half done, even across directories. */
+  static Snapshot take(
+      SparkSession session, CatalogTable analyzed, String command, PartitionFilter filter)
+      throws IOException {
+    Destination destination = Destination.of(session, analyzed);
+    return TableWriter.exclusively(
+        destination,
+        (table, writer) -> {
+          SubjectTable subject = SubjectTable.of(session, table.identifier(), command);
+          destination.requireSameTable(Optional.of(subject.table()), analyzed);
+          if (subject.table().schema().length() != analyzed.schema().length()) {
+            throw PublishErrors.conflict(destination.root(), "it added a column");
+          }
+          return new Snapshot(subject, filter);
+        });
+  }
+
+  /** Adds those of some partitions that exist, and that the statement's condition had ruled out. */
+  void include(Collection<Partition> names) throws IOException {
+    Destination destination = subject.destination();
+    List<Partition> missing =
+        names.stream().filter(name -> !directories.containsKey(name)).toList();
+    if (!destination.fetch(subject.table(), missing).isEmpty()) {
+      TableWriter.exclusively(
+          destination, (table, writer) -> list(destination.fetch(subject.table(), missing)));
+    }
+  }
+
+  private HadoopFsRelation list(Map<Partition, CatalogTablePartition> more) throws IOException {
+    List<CatalogTablePartition> entries = List.copyOf(more.values());
+    List<List<FileStatus>> files = subject.entries(entries);
+    TableListing listing = subject.list(entries);
+    partitions.putAll(more);
+    for (int i = 0; i < files.size(); i++) {
+      Directory directory = listing.directories().get(i);
+      if (directory.isNested()) {
+        throw subject.unsupported(
+            (directory.name().isEmpty() ? "its directory" : directory.name())
+                + " has files in subdirectories, which only some readers take for its rows");
+      }
+      boolean hasTableFormat =
+          entries.isEmpty() || PartitionEntries.hasTableFormat(subject.table(), entries.get(i));
+      directories.put(
+          new Partition(directory.name()), new Listed(directory, files.get(i), hasTableFormat));
+    }
+    return listing.relation();
+  }
+
+  SubjectTable subject() {
+    return subject;
+  }
+
+  HadoopFsRelation relation() {
+    return relation;
+  }
+
+  Map<Partition, Listed> directories() {
+    return directories;
+  }
+
+  List<CatalogTablePartition> partitions() {
+    return List.copyOf(partitions.values());
+  }
+
+  TableRead read() {
+    return read;
+  }
+
+  /** Reads the keys of those files that pass a test and are not proven. */
+  void verify(Predicate<Path> files) {
+    List<Directory> before = directories.values().stream().map(Listed::directory).toList();
+    for (Directory after :
+        new TableListing(relation, subject.table().schema(), before)
+            .verified(check, file -> files.test(file.path()))) {
+      directories.compute(
+          new Partition(after.name()),
+          (name, old) -> new Listed(after, requireNonNull(old).entries, old.hasTableFormat));
+    }
+  }
+
+  /** A scan of the files that get a mark, under the ids that the statement has for the columns. */
+  Scan scan(List<Attribute> columns, Function<Path, OptionalInt> marks) {
+    List<Directory> marked = new ArrayList<>();
+    directories
+        .values()
+        .forEach(
+            listed -> marked.addAll(listed.directory.marked(relation.partitionSchema(), marks)));
+    HadoopFsRelation files =
+        TableFiles.toRewrite(
+            subject.table(),
+            relation,
+            relation.partitionSchema().add(MARK, DataTypes.IntegerType),
+            marked);
+    // The analyzer pads the char columns.
+    LogicalPlan scan =
+        Dataset$.MODULE$
+            .ofRows(subject.session(), LogicalRelation$.MODULE$.apply(files, false))
+            .queryExecution()
+            .analyzed();
+    List<Attribute> stored = Queries.output(scan);
+    Attribute mark = stored.get(columns.size());
+    List<NamedExpression> renamed =
+        new ArrayList<>(
+            Streams.zip(columns.stream(), stored.stream(), Queries::inPlaceOf).toList());
+    renamed.add(mark);
+    return new Scan(Queries.project(renamed, scan), mark);
+  }
+}

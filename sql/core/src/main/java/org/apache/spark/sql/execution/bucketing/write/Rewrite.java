@@ -1,0 +1,102 @@
+package org.apache.spark.sql.execution.bucketing.write;
+
+import com.google.common.collect.Lists;
+import com.google.common.collect.Maps;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.brigade.BucketLayout;
+import org.apache.spark.brigade.publish.FileVersion;
+import org.apache.spark.brigade.publish.Partition;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.bucketing.Interop;
+import org.apache.spark.sql.catalyst.bucketing.KeyTypes;
+import org.apache.spark.sql.catalyst.catalog.CatalogTable;
+import org.apache.spark.sql.catalyst.expressions.Cast;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.util.CharVarcharUtils;
+import org.apache.spark.sql.catalyst.util.DateTimeUtils;
+import org.apache.spark.sql.execution.bucketing.catalog.PartitionNames;
+import org.apache.spark.sql.execution.bucketing.listing.Directory;
+import org.apache.spark.sql.execution.bucketing.storage.Listings;
+import org.apache.spark.sql.execution.datasources.FileStatusWithMetadata;
+import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
+import org.apache.spark.sql.internal.SQLConf;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.util.CaseInsensitiveStringMap;
+import scala.Option;
+
+/**
+ * What an insert replaces, if it rewrites files that its own query reads.
+ *
+ * @param layout that of the new files
+ * @param directories by the name that a write makes of their values, which the catalog may spell
+ *     otherwise
+ * @param isOpenEnded whether rows may also go to other partitions
+ */
+public record Rewrite(
+    Optional<BucketLayout> layout,
+    Map<Partition, Rewrite.Replaced> directories,
+    boolean isOpenEnded) {
+
+  /**
+   * What goes from one directory.
+   *
+   * @param files with the empty ones that no scan reads
+   * @param keptBuckets the buckets whose files stay as they are
+   */
+  public record Replaced(Partition partition, Set<FileVersion> files, BitSet keptBuckets) {
+    /** The files that will be read, and those among some entries that have no bytes. */
+    public static Replaced of(Directory read, List<FileStatus> entries, BitSet keptBuckets) {
+      List<FileStatus> files =
+          new ArrayList<>(Lists.transform(read.files(), FileStatusWithMetadata::fileStatus));
+      Set<Path> paths = Set.copyOf(Lists.transform(files, FileStatus::getPath));
+      entries.stream()
+          .filter(e -> e.isFile() && e.getLen() == 0 && !paths.contains(e.getPath()))
+          .forEach(files::add);
+      return new Replaced(new Partition(read.name()), Listings.versions(files), keptBuckets);
+    }
+  }
+
+  /** The name that a write makes of the values of a partition. */
+  public static Partition nameOf(
+      InternalRow values, CatalogTable table, HadoopFsRelation relation) {
+    SQLConf conf = relation.sparkSession().sessionState().conf();
+    Option<String> zone =
+        Option.apply(
+            new CaseInsensitiveStringMap(Interop.javaMap(relation.options()))
+                .getOrDefault(DateTimeUtils.TIMEZONE_OPTION(), conf.sessionLocalTimeZone()));
+    Map<String, String> texts = new HashMap<>();
+    StructType declared = table.partitionSchema();
+    for (int i = 0; i < declared.length(); i++) {
+      DataType type = relation.partitionSchema().apply(i).dataType();
+      Expression value = new Literal(values.get(i, type), type);
+      Expression stored =
+          conf.charVarcharAsString()
+              ? value
+              : CharVarcharUtils.stringLengthCheck(value, KeyTypes.declared(declared.apply(i)));
+      Object text = new Cast(stored, DataTypes.StringType, zone).eval(null);
+      texts.put(declared.apply(i).name(), text == null ? "" : text.toString());
+    }
+    return PartitionNames.of(texts, declared);
+  }
+
+  /** By the names that the catalog has. */
+  Map<Partition, Replaced> byPartition() {
+    return Maps.uniqueIndex(directories.values(), Replaced::partition);
+  }
+
+  boolean respells() {
+    return directories.entrySet().stream()
+        .anyMatch(e -> !e.getKey().equals(e.getValue().partition));
+  }
+}

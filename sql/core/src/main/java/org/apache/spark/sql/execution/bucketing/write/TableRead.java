@@ -1,0 +1,74 @@
+package org.apache.spark.sql.execution.bucketing.write;
+
+import com.google.common.collect.Sets;
+import java.io.IOException;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.brigade.publish.FileVersion;
+import org.apache.spark.brigade.publish.Partition;
+import org.apache.spark.brigade.publish.Write;
+import org.apache.spark.sql.catalyst.catalog.CatalogTable;
+import org.apache.spark.sql.catalyst.catalog.CatalogTablePartition;
+import org.apache.spark.sql.classic.SparkSession;
+import org.apache.spark.sql.execution.bucketing.listing.WholeDirectories;
+import org.apache.spark.sql.execution.bucketing.publish.Destination;
+import org.apache.spark.sql.execution.bucketing.publish.PartitionEntries;
+import org.apache.spark.sql.execution.bucketing.publish.PartitionFilter;
+import org.apache.spark.sql.execution.bucketing.storage.PublishErrors;
+
+/**
+ * What a statement has read of the table that it writes to.
+ *
+ * @param filter the partitions that it depends on
+ * @param files the entries of their directories when it began
+ */
+public record TableRead(
+    CatalogTable table,
+    PartitionFilter filter,
+    Map<Path, Set<FileVersion>> files,
+    Write.Premise.Kind kind) {
+
+  /** Lists the directories as a query would find them now. */
+  static TableRead now(
+      Destination destination, CatalogTable table, PartitionFilter filter, Write.Premise.Kind kind)
+      throws IOException {
+    WholeDirectories whole =
+        new WholeDirectories(destination.session(), destination.root(), destination.hadoopConf());
+    return new TableRead(
+        table, filter, whole.contents(directories(destination, table, filter)), kind);
+  }
+
+  /**
+   * Under the table's lock: what its directories must hold for the statement's rows to be right.
+   */
+  List<Write.Premise> premises(SparkSession session) throws IOException {
+    Destination destination = Destination.of(session, table);
+    destination.requireSameTable(destination.findTable(), table);
+    Set<Path> present = directories(destination, table, filter);
+    for (Path gone : Sets.difference(files.keySet(), present)) {
+      throw PublishErrors.conflict(gone, "it dropped or moved a partition that the statement read");
+    }
+    return (kind == Write.Premise.Kind.UNCHANGED ? present : files.keySet())
+        .stream()
+            .map(
+                directory ->
+                    new Write.Premise(
+                        directory.toString(), files.getOrDefault(directory, Set.of()), kind))
+            .toList();
+  }
+
+  /** The root stands for all directories of a table whose partitions are not in the catalog. */
+  private static Set<Path> directories(
+      Destination destination, CatalogTable table, PartitionFilter filter) throws IOException {
+    Map<Partition, CatalogTablePartition> partitions = filter.fetch(destination, table);
+    Set<Path> directories = new HashSet<>();
+    for (Partition name :
+        PartitionEntries.tracksPartitions(table) ? partitions.keySet() : Set.of(Partition.ROOT)) {
+      directories.add(destination.directory(name, partitions));
+    }
+    return directories;
+  }
+}
