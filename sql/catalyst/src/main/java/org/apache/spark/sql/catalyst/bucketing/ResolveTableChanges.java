@@ -8,6 +8,7 @@ import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.catalyst.catalog.UnresolvedCatalogRelation;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.plans.logical.AnalysisHelper$;
 import org.apache.spark.sql.catalyst.plans.logical.AppendData;
 import org.apache.spark.sql.catalyst.plans.logical.DeleteFromTable;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
@@ -17,6 +18,7 @@ import org.apache.spark.sql.catalyst.plans.logical.OverwritePartitionsDynamic;
 import org.apache.spark.sql.catalyst.plans.logical.SubqueryAlias;
 import org.apache.spark.sql.catalyst.plans.logical.UpdateTable;
 import org.apache.spark.sql.catalyst.plans.logical.V2WriteCommand;
+import org.apache.spark.sql.catalyst.plans.logical.WithCTE;
 import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.catalyst.trees.CurrentOrigin;
 import org.apache.spark.sql.catalyst.trees.TreePattern;
@@ -50,6 +52,11 @@ public final class ResolveTableChanges extends Rule<LogicalPlan> {
 
   @Override
   public LogicalPlan apply(LogicalPlan plan) {
+    // Spark optimizes a column's default value when it assigns it.
+    return AnalysisHelper$.MODULE$.allowInvokingTransformsInAnalyzer(() -> resolve(plan));
+  }
+
+  private static LogicalPlan resolve(LogicalPlan plan) {
     if (plan.analyzed() || !plan.containsPattern(TreePattern.COMMAND())) {
       return plan;
     } else if (plan instanceof V2WriteCommand write
@@ -60,7 +67,11 @@ public final class ResolveTableChanges extends Rule<LogicalPlan> {
     } else if (!(plan instanceof DeleteFromTable
         || plan instanceof UpdateTable
         || plan instanceof MergeIntoTable)) {
-      return plan.mapChildren(this::apply);
+      LogicalPlan resolved = plan.mapChildren(ResolveTableChanges::resolve);
+      // Spark has inlined all common table expressions but the recursive ones.
+      return resolved instanceof WithCTE with && with.plan() instanceof RowChanges changes
+          ? changes.withDefinitions(with.cteDefs())
+          : resolved;
     }
     List<LogicalPlan> children = new ArrayList<>(Interop.list(plan.children()));
     children.set(0, withTarget(children.get(0)));

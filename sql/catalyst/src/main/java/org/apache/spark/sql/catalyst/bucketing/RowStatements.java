@@ -19,9 +19,12 @@ import org.apache.spark.sql.catalyst.plans.logical.LocalRelation$;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.MergeAction;
 import org.apache.spark.sql.catalyst.plans.logical.MergeIntoTable;
+import org.apache.spark.sql.catalyst.plans.logical.MergeIntoTable$;
 import org.apache.spark.sql.catalyst.plans.logical.OverwriteByExpression;
 import org.apache.spark.sql.catalyst.plans.logical.UpdateAction;
 import org.apache.spark.sql.catalyst.plans.logical.UpdateTable;
+import org.apache.spark.sql.catalyst.util.QuotingUtils;
+import org.apache.spark.sql.connector.catalog.TableChange;
 import org.apache.spark.sql.errors.QueryCompilationErrors;
 import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.types.BooleanType;
@@ -43,15 +46,9 @@ final class RowStatements {
     }
     MergeIntoTable merge = (MergeIntoTable) statement;
     if (merge.withSchemaEvolution()) {
-      throw BucketError.BUCKET_COMMAND_UNSUPPORTED_TABLE.refusal(
-          Map.of(
-              "command",
-              "MERGE WITH SCHEMA EVOLUTION",
-              "table",
-              target.table().identifier().quotedString(),
-              "reason",
-              "add the columns with ALTER TABLE, and leave the clause out"));
+      requireNoEvolution(target, merge.sourceTable());
     }
+    boolean coerces = merge.withSchemaEvolution() && SQLConf.get().coerceMergeNestedTypes();
     requireSupported("SEARCH", merge.mergeCondition());
     for (Seq<MergeAction> actions :
         List.of(
@@ -70,9 +67,9 @@ final class RowStatements {
         target,
         merge.sourceTable(),
         asPredicate(merge.mergeCondition()),
-        aligned(Interop.list(merge.matchedActions()), target),
-        aligned(Interop.list(merge.notMatchedActions()), target),
-        aligned(Interop.list(merge.notMatchedBySourceActions()), target),
+        aligned(Interop.list(merge.matchedActions()), target, coerces),
+        aligned(Interop.list(merge.notMatchedActions()), target, coerces),
+        aligned(Interop.list(merge.notMatchedBySourceActions()), target, coerces),
         Interop.scalaMap(Map.of()));
   }
 
@@ -99,7 +96,10 @@ final class RowStatements {
         Literal.FalseLiteral(),
         Interop.emptySeq(),
         Interop.seq(List.of(new InsertAction(Option.empty(), Interop.seq(values)))),
-        aligned(List.of(new DeleteAction(Option.apply(write.deleteExpr()))), target),
+        aligned(
+            List.of(new DeleteAction(Option.apply(write.deleteExpr()))),
+            target,
+            /* coerceNestedTypes= */ false),
         write.writeOptions());
   }
 
@@ -111,28 +111,33 @@ final class RowStatements {
         Literal.FalseLiteral(),
         Interop.emptySeq(),
         Interop.emptySeq(),
-        aligned(List.of(action), target),
+        aligned(List.of(action), target, /* coerceNestedTypes= */ false),
         Interop.scalaMap(Map.of()));
   }
 
-  private static Seq<MergeAction> aligned(List<MergeAction> actions, TargetTable target) {
-    return Interop.seq(actions.stream().map(action -> aligned(action, target.output())).toList());
+  private static Seq<MergeAction> aligned(
+      List<MergeAction> actions, TargetTable target, boolean coerceNestedTypes) {
+    return Interop.seq(
+        actions.stream()
+            .map(action -> aligned(action, target.output(), coerceNestedTypes))
+            .toList());
   }
 
-  private static MergeAction aligned(MergeAction action, Seq<Attribute> columns) {
+  private static MergeAction aligned(
+      MergeAction action, Seq<Attribute> columns, boolean coerceNestedTypes) {
     Option<Expression> condition = action.condition().map(RowStatements::asPredicate);
     if (action instanceof UpdateAction update) {
       return new UpdateAction(
           condition,
           AssignmentUtils.alignUpdateAssignments(
-              columns, update.assignments(), update.fromStar(), /* coerceNestedTypes= */ false),
+              columns, update.assignments(), update.fromStar(), coerceNestedTypes),
           update.fromStar());
     }
     return action instanceof InsertAction insert
         ? new InsertAction(
             condition,
             AssignmentUtils.alignInsertAssignments(
-                columns, insert.assignments(), /* coerceNestedTypes= */ false))
+                columns, insert.assignments(), coerceNestedTypes))
         : new DeleteAction(condition);
   }
 
@@ -141,6 +146,24 @@ final class RowStatements {
     return condition.dataType() instanceof BooleanType
         ? condition
         : new And(condition, Literal.TrueLiteral());
+  }
+
+  /** A change of the columns could not be undone if the statement then failed. */
+  private static void requireNoEvolution(TargetTable target, LogicalPlan source) {
+    TableChange[] changes =
+        MergeIntoTable$.MODULE$.schemaChanges(target.schema(), source.schema(), new String[0]);
+    if (changes.length > 0) {
+      throw BucketError.BUCKET_COMMAND_UNSUPPORTED_TABLE.refusal(
+          Map.of(
+              "command",
+              "MERGE WITH SCHEMA EVOLUTION",
+              "table",
+              target.table().identifier().quotedString(),
+              "reason",
+              "the source's column "
+                  + QuotingUtils.quoted(((TableChange.ColumnChange) changes[0]).fieldNames())
+                  + " is new or has another type; change the table with ALTER TABLE, or leave the clause out"));
+    }
   }
 
   private static void requireSupported(String clause, Expression condition) {

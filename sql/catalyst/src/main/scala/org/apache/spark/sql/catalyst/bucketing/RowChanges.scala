@@ -2,9 +2,10 @@ package org.apache.spark.sql.catalyst.bucketing
 
 import org.apache.spark.sql.catalyst.analysis.{AnalysisContext, NamedRelation}
 import org.apache.spark.sql.catalyst.catalog.CatalogTable
-import org.apache.spark.sql.catalyst.expressions.{Attribute, Expression}
+import org.apache.spark.sql.catalyst.expressions.{Attribute, Expression, SubqueryExpression}
 import org.apache.spark.sql.catalyst.plans.QueryPlan
 import org.apache.spark.sql.catalyst.plans.logical._
+import org.apache.spark.sql.catalyst.trees.TreePattern
 
 /**
  * A bucketed table as the target of a statement. It gives the analyzer the columns, and is never
@@ -46,6 +47,15 @@ case class RowChanges(
   /** As in Spark, only the assigned values may differ from one evaluation to the next. */
   override def allowNonDeterministicExpression: Boolean =
     (matched ++ notMatched ++ notMatchedBySource).flatMap(_.condition).forall(_.deterministic)
+
+  /** The source and each subquery run as queries of their own, so each needs the definitions. */
+  def withDefinitions(definitions: Seq[CTERelationDef]): LogicalPlan = {
+    def define(query: LogicalPlan): LogicalPlan =
+      if (query.containsPattern(TreePattern.CTE)) WithCTE(query, definitions) else query
+    copy(source = define(source)).transformExpressions { case subquery: SubqueryExpression =>
+      subquery.withNewPlan(define(subquery.plan))
+    }
+  }
 
   override protected def stringArgs: Iterator[Any] =
     Iterator(command, condition, matched, notMatched, notMatchedBySource)

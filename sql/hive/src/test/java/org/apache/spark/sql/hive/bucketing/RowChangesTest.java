@@ -151,6 +151,24 @@ class RowChangesTest {
   }
 
   @Test
+  void schemaEvolutionIsRefusedOnlyWhereThereWouldBeSome() {
+    create("STORED AS ORC", "");
+    String evolving = UPSERT.replace("MERGE", "MERGE WITH SCHEMA EVOLUTION");
+    DB.refuses(evolving.formatted(t, "(SELECT *, 1 AS extra FROM changes)"), "column extra is new");
+    change(evolving.formatted(t, "changes"), UPSERTED);
+  }
+
+  @Test
+  void aRecursiveQueryMayNameTheRows() {
+    create("STORED AS ORC", "");
+    String with = "WITH RECURSIVE r(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM r WHERE n < 3) ";
+    DB.run(with + "MERGE INTO " + t + " USING r ON k = n + 3 WHEN MATCHED THEN DELETE");
+    change(
+        with + "DELETE FROM %s WHERE EXISTS (SELECT 1 FROM r WHERE n = k)",
+        "SELECT * FROM %s WHERE k NOT BETWEEN 1 AND 6 OR k IS NULL");
+  }
+
+  @Test
   void theMetricsCountEachRowOnce() {
     create("USING parquet", "");
     assertThat(metrics(UPSERT.formatted(t, "changes")))

@@ -1,8 +1,5 @@
 package org.apache.spark.sql.execution.bucketing.publish;
 
-import org.apache.spark.sql.internal.SQLConf;
-
-
 import java.util.List;
 import java.util.Map;
 import org.apache.spark.brigade.publish.Partition;
@@ -22,6 +19,7 @@ import org.apache.spark.sql.classic.SparkSession;
 import org.apache.spark.sql.execution.bucketing.shim.Plans;
 import org.apache.spark.sql.execution.bucketing.shim.Queries;
 import org.apache.spark.sql.execution.bucketing.shim.Trees;
+import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.types.CharType;
 
 /**
@@ -34,11 +32,13 @@ public record PartitionFilter(List<Expression> predicates) {
   /** For a condition that is analyzed, and not yet optimized. */
   public static PartitionFilter of(SparkSession session, TargetTable target, Expression condition) {
     Expression implied = Trees.impliedOn(usable(columns(target)), condition);
- LogicalPlan folded = session.sessionState().optimizer().execute(new Filter(implied, target));
+    LogicalPlan folded = session.sessionState().optimizer().execute(new Filter(implied, target));
     if (folded instanceof LocalRelation) {
       return new PartitionFilter(List.of(Literal.FalseLiteral()));
     }
-    return folded instanceof Filter filter ? above(target, target.table(), filter.condition()) : ALL;
+    return folded instanceof Filter filter
+        ? above(target, target.table(), filter.condition())
+        : ALL;
   }
 
   /** For the optimized condition of a filter above a scan of the table. */
@@ -48,7 +48,10 @@ public record PartitionFilter(List<Expression> predicates) {
             .filter(column -> table.partitionColumnNames().contains(column.name()))
             .toList();
     // The catalog knows the columns only as the table spells them.
-    Expression implied = Trees.replaceAttributes(Trees.impliedOn(usable(columns), condition), column -> columns.get(Trees.indexOf(columns, column).orElseThrow()));
+    Expression implied =
+        Trees.replaceAttributes(
+            Trees.impliedOn(usable(columns), condition),
+            column -> columns.get(Trees.indexOf(columns, column).orElseThrow()));
     return implied.equals(Literal.TrueLiteral())
         ? ALL
         : new PartitionFilter(Plans.conjuncts(implied));
@@ -78,8 +81,14 @@ public record PartitionFilter(List<Expression> predicates) {
     }
     // Some metastores refuse LIKE beside a number. Spark then applies the predicates itself.
     SQLConf conf = destination.session().sessionState().conf().clone();
-    conf.setConfString(SQLConf.HIVE_METASTORE_PARTITION_PRUNING_FALLBACK_ON_EXCEPTION().key(), "true");
-    return destination.byName(Interop.list(SQLConf.withExistingConf(conf, () ->
-                ExternalCatalogUtils.listPartitionsByFilter(conf, destination.catalog(), table, Interop.seq(predicates)))));
+    conf.setConfString(
+        SQLConf.HIVE_METASTORE_PARTITION_PRUNING_FALLBACK_ON_EXCEPTION().key(), "true");
+    return destination.byName(
+        Interop.list(
+            SQLConf.withExistingConf(
+                conf,
+                () ->
+                    ExternalCatalogUtils.listPartitionsByFilter(
+                        conf, destination.catalog(), table, Interop.seq(predicates)))));
   }
 }
