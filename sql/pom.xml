@@ -112,7 +112,6 @@
         <plugin>
           <groupId>net.alchim31.maven</groupId>
           <artifactId>scala-maven-plugin</artifactId>
-          <version>4.9.5</version>
           <executions>
             <execution>
               <id>compile-mixed-sources</id>

@@ -45,12 +45,14 @@ record SuiteRun(int tests, Set<String> failed, Path log) {
             .parse(report.toFile())
             .getElementsByTagName("testcase");
     Set<String> failed = new TreeSet<>();
+    int canceled = 0;
     for (int index = 0; index < tests.getLength(); index++) {
       Element test = (Element) tests.item(index);
+      canceled += test.getElementsByTagName("skipped").getLength();
       if (test.getElementsByTagName("failure").getLength() > 0) {
         failed.add(test.getAttribute("name"));
       }
     }
-    return new SuiteRun(tests.getLength(), failed, log);
+    return new SuiteRun(tests.getLength() - canceled, failed, log);
   }
 }
