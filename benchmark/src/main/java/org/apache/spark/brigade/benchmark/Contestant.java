@@ -13,6 +13,10 @@ enum Contestant {
   BRIGADE_WITH_COMET("Brigade with Comet", Storage.HIVE),
   STOCK_WITH_COMET("stock with Comet", Storage.HIVE),
   EXPERT_WITH_COMET("expert with Comet", Storage.NATIVE),
+  /** Stock Spark with Iceberg, whose joins may use its buckets. */
+  ICEBERG("Iceberg", Storage.HIVE),
+  /** Stock Spark with Delta Lake. */
+  DELTA("Delta", Storage.HIVE),
   /** One Trino node, on the Hive tables. */
   TRINO("Trino", Storage.HIVE),
   /** DuckDB, on views over the Parquet files of the Hive tables. */

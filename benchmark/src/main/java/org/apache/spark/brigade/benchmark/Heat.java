@@ -22,7 +22,7 @@ record Heat(String name, Map<Contestant, Runs> runs) {
     return contestants().get(0);
   }
 
-  /** Stock Spark, with or without Comet. The other answers are compared with its answer. */
+  /** Stock Spark, with or without a plug-in. The other answers are compared with its answer. */
   Contestant baseline() {
     return contestants().get(1);
   }

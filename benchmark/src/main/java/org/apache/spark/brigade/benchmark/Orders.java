@@ -96,6 +96,13 @@ record Orders(long count, String keyType) {
     return rows(count * 6 / 100, "id * 20");
   }
 
+  /**
+   * So many rows, spread evenly over the orders. A sixth are new ones, and others in each batch.
+   */
+  String changes(long rows, int batch) {
+    return rows(rows, "id * %d + %d".formatted(count * 6 / 5 / rows, batch));
+  }
+
   private String scattered() {
     return "id * %d %% %d".formatted(SCATTER % count, count);
   }

@@ -6,6 +6,7 @@ import java.io.IOException;
 enum Part {
   JOINS,
   NIGHTLY,
+  CHANGES,
   TPCH,
   UNBUCKETED,
   TPCDS,
@@ -29,6 +30,7 @@ enum Part {
     switch (this) {
       case JOINS -> JoinsPart.run(testbed, report);
       case NIGHTLY -> NightlyPart.run(testbed, report);
+      case CHANGES -> ChangesPart.run(testbed, report);
       case TPCH -> TpchPart.runBucketed(testbed, report);
       case UNBUCKETED -> TpchPart.runUnbucketed(testbed, report);
       case TPCDS -> TpcdsPart.run(testbed, report);

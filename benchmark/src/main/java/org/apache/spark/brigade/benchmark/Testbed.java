@@ -14,6 +14,7 @@ import org.apache.spark.brigade.engine.Folders;
 import org.apache.spark.brigade.engine.Jvm;
 import org.apache.spark.brigade.engine.Metastore;
 import org.apache.spark.brigade.engine.Spark;
+import org.apache.spark.brigade.engine.TableFormats;
 import org.apache.spark.brigade.engine.Trino;
 
 /** The metastore and warehouse of one run of the benchmark, and the means to start its engines. */
@@ -53,8 +54,12 @@ final class Testbed implements AutoCloseable {
     return downloads;
   }
 
+  Path warehouse() {
+    return metastore.warehouse();
+  }
+
   Path folderOf(String database) {
-    return metastore.warehouse().resolve(database + ".db");
+    return warehouse().resolve(database + ".db");
   }
 
   /** Starts fresh engines, so that no part inherits another's heap or caches. */
@@ -89,7 +94,7 @@ final class Testbed implements AutoCloseable {
     Path own = Folders.empty(folder.resolve(contestant.id()));
     return switch (contestant) {
       case BRIGADE, BRIGADE_WITH_COMET -> startSpark(contestant, brigadeHome, own, jvm);
-      case STOCK, STOCK_WITH_COMET, EXPERT, EXPERT_WITH_COMET ->
+      case STOCK, STOCK_WITH_COMET, EXPERT, EXPERT_WITH_COMET, ICEBERG, DELTA ->
           startSpark(contestant, downloads.stockSpark(), own, jvm);
       case TRINO -> new Trino(downloads.trino(), own, jvm, 1, metastore);
       case DUCKDB -> DuckDb.start(downloads.duckDb(), own, jvm, metastore.warehouse());
@@ -106,6 +111,11 @@ final class Testbed implements AutoCloseable {
     }
     if (contestant.usesComet()) {
       settings.putAll(Comet.settings(downloads.comet(), jvm.heap()));
+    }
+    if (contestant == Contestant.ICEBERG) {
+      settings.putAll(TableFormats.iceberg(downloads.iceberg(), warehouse()));
+    } else if (contestant == Contestant.DELTA) {
+      settings.putAll(TableFormats.delta(downloads.delta()));
     }
     return Spark.start(home, own, jvm, settings);
   }

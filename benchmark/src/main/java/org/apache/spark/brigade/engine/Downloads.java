@@ -20,6 +20,9 @@ public final class Downloads {
   private static final String COMET_VERSION = "1.2.0";
   private static final String DUCKDB_VERSION = "2.0.0.1";
 
+  private static final String ICEBERG_VERSION = "1.12.0";
+  private static final String DELTA_VERSION = "4.4.1";
+
   private final Path root;
 
   public Downloads(Path root) {
@@ -80,6 +83,29 @@ public final class Downloads {
     return jar(
         "comet-" + COMET_VERSION,
         "org.apache.datafusion:comet-spark-spark4.1_2.13:" + COMET_VERSION);
+  }
+
+  public Path iceberg() throws IOException {
+    return jar(
+        "iceberg-" + ICEBERG_VERSION,
+        "org.apache.iceberg:iceberg-spark-runtime-4.1_2.13:" + ICEBERG_VERSION);
+  }
+
+  /** The folder of its jars. */
+  public Path delta() throws IOException {
+    return install(
+        "delta-" + DELTA_VERSION,
+        home -> {
+          for (String part :
+              List.of(
+                  "spark_4.1_2.13",
+                  "storage",
+                  "kernel-api",
+                  "kernel-defaults",
+                  "kernel-unitycatalog")) {
+            fetch("io.delta:delta-" + part + ":" + DELTA_VERSION, home);
+          }
+        });
   }
 
   /** The JDBC driver, which holds the whole engine. */

@@ -6,6 +6,8 @@ public enum Metric {
   SHUFFLED_BYTES,
   /** Bytes of operator memory: Spark's hungriest task, or Trino's whole query. */
   PEAK_MEMORY,
+  /** Bytes of the files that the statement added to the warehouse. */
+  WRITTEN_BYTES,
   /** Times that a data file was opened for reading. */
   FILE_OPENS,
   /** Threads that opened a data file. */
