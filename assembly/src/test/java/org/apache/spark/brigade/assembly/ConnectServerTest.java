@@ -29,6 +29,7 @@ class ConnectServerTest {
           .succeed();
     }
     Transcript.read(transcript).assertBucketingWorked();
+    assertThat(Transcript.read(transcript).step("frames")).containsExactly("4 40");
     assertThat(Transcript.read(transcript).step("parameters")).containsExactly("1 2 3 4 5 6 7");
   }
 }

@@ -33,6 +33,7 @@ class PlugInsTest {
         .singleElement()
         .asString()
         .contains("CREATE TABLE AS SELECT");
+    assertThat(transcript.step("their-changed")).containsExactly("5\t16\t402");
     assertThat(transcript.step("large-iceberg")).containsExactly("4000\t39198000");
     assertThat(transcript.step("large-iceberg-plan"))
         .filteredOn(line -> line.contains("Exchange"))

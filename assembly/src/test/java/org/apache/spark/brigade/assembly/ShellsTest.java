@@ -47,6 +47,11 @@ class ShellsTest {
         groups = doubled.groupBy("id").max("twice")
         plan = groups._jdf.queryExecution().executedPlan().toString()
         rows += [("step", "udf"), (sum(row[1] for row in groups.collect()), "Exchange" in plan)]
+        from pyspark.sql.functions import expr
+        source = spark.range(4, 6).selectExpr("id AS k")
+        source.mergeInto("stock", expr("id = k")).whenMatched().delete().merge()
+        spark.sql("SELECT 7 AS amount, 9 AS id").writeTo("stock").append()
+        rows += [("step", "frames"), spark.sql("SELECT count(*), sum(amount) FROM stock").first()]
         show = lambda value: str(value).lower() if isinstance(value, bool) else str(value)
         text = "\\n".join("\\t".join(map(show, row)) for row in rows)
         pathlib.Path(os.environ["TRANSCRIPT"]).write_text(text)
@@ -63,6 +68,7 @@ class ShellsTest {
     assertThat(result.errors()).doesNotContain("Traceback");
     assertThat(Transcript.read(transcript).step("python")).containsExactly("4950");
     assertThat(Transcript.read(transcript).step("udf")).containsExactly("9900\tfalse");
+    assertThat(Transcript.read(transcript).step("frames")).containsExactly("4\t40");
     Transcript.read(transcript).assertBucketingWorked();
   }
 }

@@ -39,6 +39,7 @@ record Transcript(String text) {
     assertThat(onlyRow("check")).hasSize(6).containsSequence("400", "true");
     assertThat(onlyRow("rebucket")).containsSequence("rewritten", "4");
     assertUsableFiles("show-rebucketed", 8);
+    assertThat(step("changed")).containsExactly("4\t433");
     assertThat(step("version")).singleElement().asString().contains(Build.VERSION);
   }
 

@@ -59,6 +59,8 @@ final class BarChart {
       case STOCK, STOCK_WITH_COMET -> "#495057";
       case EXPERT -> "#adb5bd";
       case EXPERT_WITH_COMET -> "#12b886";
+      case ICEBERG -> "#5b9bd5";
+      case DELTA -> "#8064a2";
       case TRINO -> "#4c6ef5";
       case DUCKDB -> "#fab005";
     };
