@@ -5,11 +5,12 @@ ARG BASE_IMAGE=eclipse-temurin:17-jre-jammy
 FROM ${BASE_IMAGE}
 
 RUN apt-get update \
- && apt-get install --yes --no-install-recommends libnss-wrapper procps python3 tini \
+ && DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends \
+      krb5-user libnss-wrapper procps python3 tini \
  && rm -rf /var/lib/apt/lists/* \
  && groupadd --system --gid 185 spark \
  && useradd --system --uid 185 --gid spark --home-dir /opt/spark/work-dir spark \
- && install --directory --owner spark --group root --mode 775 /opt/spark/work-dir
+ && install --directory --owner spark --group root --mode 775 /opt/spark/work-dir /opt/spark/logs /opt/spark/work
 
 # conf/ stays out: in a distribution made from an installed Spark it can hold passwords.
 COPY jars /opt/spark/jars

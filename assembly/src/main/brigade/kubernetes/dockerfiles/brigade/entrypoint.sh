@@ -10,6 +10,11 @@ if ! getent passwd "$UID" >/dev/null; then
   export LD_PRELOAD=libnss_wrapper.so NSS_WRAPPER_PASSWD NSS_WRAPPER_GROUP
 fi
 
+if [[ -n $HADOOP_HOME && -z $SPARK_DIST_CLASSPATH ]]; then
+  SPARK_DIST_CLASSPATH=$("$HADOOP_HOME/bin/hadoop" classpath)
+  export SPARK_DIST_CLASSPATH
+fi
+
 case $1 in
   driver)
     exec tini -s -- "$SPARK_HOME/bin/spark-submit" --deploy-mode client \

@@ -91,6 +91,24 @@ class ImageTest {
   }
 
   @Test
+  void daemonsCanLogAndHadoopsToolsAreFound() throws Exception {
+    run(
+            "sh",
+            "-ec",
+            "touch /opt/spark/logs/a /opt/spark/work/a; command -v kinit; mkdir bin; ln -s /bin/echo bin/hadoop")
+        .succeed();
+    assertThat(
+            run(
+                    "HADOOP_HOME=/opt/spark/work-dir",
+                    "/opt/entrypoint.sh",
+                    "printenv",
+                    "SPARK_DIST_CLASSPATH")
+                .succeed()
+                .output())
+        .isEqualToIgnoringNewLines("classpath");
+  }
+
+  @Test
   void driverRunsTheScript() throws Exception {
     Command driver =
         run(

@@ -109,7 +109,7 @@ class JoinTest {
         .sorts(1);
     DB.query("SELECT * FROM b6 a JOIN b7 b ON a.k = b.k")
         .shufflesOnly(300)
-        .shows("the stage runs in hive1 into 6");
+        .shows("`b7` has 7 buckets and `b6` is read in 6; make one count a multiple");
     DB.query("SELECT * FROM b6 a JOIN v2 b ON a.k = b.k").shufflesOnly(500);
     DB.query("SELECT * FROM b6 a JOIN n4 b ON a.k = b.k").shuffles(1);
     DB.with(
@@ -311,7 +311,7 @@ class JoinTest {
                     "Order: k ASC, merged from up to 2 files"));
     DB.query("SELECT * FROM b3 a RIGHT JOIN b6 b ON a.k = b.k")
         .shows("buffers the left side, as the join type demands");
-    DB.query("SELECT * FROM b6").shows("BucketsUnused: no operator above");
+    assertThat(DB.query("SELECT * FROM b6").plan()).contains("FileScan").doesNotContain("Buckets");
   }
 
   @ParameterizedTest

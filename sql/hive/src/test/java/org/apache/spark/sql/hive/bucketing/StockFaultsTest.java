@@ -219,6 +219,20 @@ class StockFaultsTest {
     }
   }
 
+  @Test
+  void aSerDeTableReadsItsNullPartition() {
+    spark.sql("CREATE TABLE undated (k INT) PARTITIONED BY (d INT) STORED AS TEXTFILE");
+    spark.sql("INSERT INTO undated PARTITION (d = NULL) VALUES (1)");
+    assertThat(rows(spark.sql("TABLE undated"))).containsExactly("1 null");
+    spark.conf().set("spark.sql.hive.metastorePartitionPruning", false);
+    assertThat(
+            rows(
+                spark.sql(
+                    "SELECT k FROM undated WHERE d IS NULL AND d <=> (SELECT max(id) FROM range(0))")))
+        .containsExactly("1");
+    spark.sql("DROP TABLE undated");
+  }
+
   /** Runs a call on -0.0 and 0.0 of both types, as constants and in generated code. */
   private void assertOnZeros(String call, String expected) {
     for (String type : List.of("float", "double")) {

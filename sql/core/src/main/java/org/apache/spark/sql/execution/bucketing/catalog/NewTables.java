@@ -1,10 +1,12 @@
 package org.apache.spark.sql.execution.bucketing.catalog;
 
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.spark.brigade.BucketFileName;
 import org.apache.spark.brigade.BucketHash;
 import org.apache.spark.brigade.BucketLayout;
+import org.apache.spark.sql.catalyst.bucketing.BucketError;
 import org.apache.spark.sql.catalyst.bucketing.BucketSettings;
 import org.apache.spark.sql.catalyst.bucketing.BucketedTables;
 import org.apache.spark.sql.catalyst.catalog.BucketSpec;
@@ -22,9 +24,19 @@ public final class NewTables {
 
   /** Refuses an unknown version or a key that cannot be hashed, before anything is written. */
   public static void check(CatalogTable table, BucketSpec spec, StructType schema) {
+    requireNoIdleVersion(table);
     BucketHash hash = TableLayouts.hash(table);
     LayoutColumns.requireHashable(
         LayoutColumns.layout(spec, hash, schema, TableLayouts.name(table)), schema);
+  }
+
+  /** A user who gives a Spark-native table a version expects Hive to share its buckets. */
+  public static void requireNoIdleVersion(CatalogTable table) {
+    if (DDLUtils.isDatasourceTable(table)
+        && table.properties().contains(TableLayouts.HIVE_VERSION)) {
+      throw BucketError.BUCKET_VERSION_WITHOUT_EFFECT.refusal(
+          Map.of("table", TableLayouts.name(table)));
+    }
   }
 
   /** Makes a bucketed Hive table's version explicit, since engines differ in what they assume. */

@@ -15,6 +15,7 @@ import org.apache.spark.sql.catalyst.bucketing.BucketError;
 import org.apache.spark.sql.catalyst.bucketing.BucketedTables;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.catalyst.catalog.CatalogTablePartition;
+import org.apache.spark.sql.execution.bucketing.catalog.NewTables;
 import org.apache.spark.sql.execution.bucketing.catalog.Relabel;
 import org.apache.spark.sql.execution.bucketing.catalog.TableLayouts;
 import org.apache.spark.sql.execution.bucketing.listing.Directory;
@@ -47,6 +48,7 @@ public final class LayoutChanges {
       session.sessionState().catalog().alterTable(changed);
       return;
     }
+    NewTables.requireNoIdleVersion(changed);
     TableLayouts.hash(changed);
     evolve(Destination.of(session, old), TableLayouts.next(changed), current -> changed);
   }

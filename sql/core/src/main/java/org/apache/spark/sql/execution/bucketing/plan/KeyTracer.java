@@ -41,7 +41,7 @@ import org.apache.spark.sql.execution.window.WindowGroupLimitExec;
 import scala.collection.immutable.Seq;
 
 /** Follows an operator's keys down the plan, as far as rows stay in their partitions. */
-final class KeyTracer {
+public final class KeyTracer {
   private final PlannedSources sources;
   private final EqualColumns equalColumns;
 
@@ -237,7 +237,8 @@ final class KeyTracer {
     return keys.rename(Plans.attributes(columns), Plans.withoutAliases(columns));
   }
 
-  private static boolean keepsPartitions(SparkPlan plan) {
+  /** Whether an operator passes on its input's columns, and leaves each row in its partition. */
+  public static boolean keepsPartitions(SparkPlan plan) {
     return plan instanceof FilterExec
         || plan instanceof SortExec
         || plan instanceof GenerateExec

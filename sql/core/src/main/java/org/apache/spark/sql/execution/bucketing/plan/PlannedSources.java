@@ -38,8 +38,8 @@ final class PlannedSources {
     return ruledOut.containsKey(source);
   }
 
-  String whyUnused(BucketSource source) {
-    return ruledOut.getOrDefault(
-        source, declined.getOrDefault(source, "no operator above needs rows by these keys"));
+  /** Empty if no operator has asked for the source's buckets. */
+  Optional<String> whyUnused(BucketSource source) {
+    return Optional.ofNullable(ruledOut.getOrDefault(source, declined.get(source)));
   }
 }

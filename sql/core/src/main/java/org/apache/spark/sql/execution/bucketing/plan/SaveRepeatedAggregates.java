@@ -9,6 +9,7 @@ import org.apache.spark.sql.execution.FilterExec;
 import org.apache.spark.sql.execution.ProjectExec;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.aggregate.BaseAggregateExec;
+import org.apache.spark.sql.execution.bucketing.explain.Causes;
 import org.apache.spark.sql.execution.bucketing.scan.BucketedScanExec;
 import org.apache.spark.sql.execution.bucketing.shim.Plans;
 import org.apache.spark.sql.execution.bucketing.shim.Trees;
@@ -62,6 +63,7 @@ public final class SaveRepeatedAggregates extends Rule<SparkPlan> {
     SparkPlan shuffle =
         new ShuffleExchangeExec(
             buckets.partitioning(), plan, REPARTITION_BY_NUM$.MODULE$, Option.empty());
+    Causes.attach(shuffle, "it saves the groups of an aggregate that the query uses twice");
     return plan.outputOrdering().isEmpty() ? shuffle : Plans.sort(plan.outputOrdering(), shuffle);
   }
 

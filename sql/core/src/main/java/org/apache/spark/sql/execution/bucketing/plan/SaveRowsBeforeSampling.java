@@ -19,6 +19,7 @@ import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.UnionExec;
 import org.apache.spark.sql.execution.adaptive.QueryStageExec;
 import org.apache.spark.sql.execution.aggregate.BaseAggregateExec;
+import org.apache.spark.sql.execution.bucketing.explain.Causes;
 import org.apache.spark.sql.execution.bucketing.operator.BucketUnionExec;
 import org.apache.spark.sql.execution.bucketing.scan.BucketedScanExec;
 import org.apache.spark.sql.execution.bucketing.scan.SerDeScan;
@@ -71,6 +72,9 @@ public final class SaveRowsBeforeSampling extends Rule<SparkPlan> {
             stage,
             ENSURE_REQUIREMENTS$.MODULE$,
             Option.empty());
+    Causes.attach(
+        saved,
+        "it saves the rows, which the sample for the shuffle above would compute a second time");
     return Plans.withChildren(plan, List.of(saved));
   }
 

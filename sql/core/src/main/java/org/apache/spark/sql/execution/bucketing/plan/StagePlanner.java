@@ -130,7 +130,7 @@ final class StagePlanner {
     path.sources()
         .filter(end -> best.filter(chosen -> chosen.keepsInPlace(end, mode)).isEmpty())
         .filter(end -> end.bucketKeys().anyMatch(ways::contains))
-        .forEach(end -> sources.decline(end.source(), whyNot(best)));
+        .forEach(end -> sources.decline(end.source(), whyNot(end, path, best)));
     int scans = best.map(chosen -> (int) inPlace(path, chosen).count()).orElse(0);
     return best.filter(any -> scans > 0)
         .map(chosen -> layout(chosen, scans))
@@ -156,8 +156,13 @@ final class StagePlanner {
     };
   }
 
-  private String whyNot(Optional<Candidate> best) {
-    return best.map(chosen -> "the stage runs in " + chosen)
+  private String whyNot(SourcePath end, KeyPath path, Optional<Candidate> best) {
+    return best.flatMap(
+            chosen ->
+                inPlace(path, chosen)
+                    .findFirst()
+                    .map(other -> Mismatch.between(end, other, chosen)))
+        .or(() -> best.map(chosen -> "the stage's other input is already in " + chosen))
         .orElse("a shuffle is expected to be faster" + onCores());
   }
 

@@ -68,7 +68,9 @@ public final class TrimBucketOrder extends Rule<SparkPlan> {
       return scan;
     }
     ScanDecision.Bucketed decision =
-        needed == 0 ? scan.decision().withoutOrder("no operator above needs it") : scan.decision();
+        needed == 0
+            ? scan.decision().withoutOrder(ScanDecision.Bucketed.ORDER_NOT_NEEDED)
+            : scan.decision();
     return Plans.inPlaceOf(scan, scan.withRead(scan.read().withOrderPrefix(needed), decision));
   }
 

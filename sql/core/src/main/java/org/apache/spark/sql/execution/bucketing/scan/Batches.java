@@ -5,6 +5,7 @@ import com.google.common.collect.Iterators;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.IntStream;
@@ -19,6 +20,7 @@ import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.bucketing.catalog.RowLayout;
 import org.apache.spark.sql.execution.bucketing.spill.RowBatcher;
 import org.apache.spark.sql.execution.bucketing.spill.SpillFile;
+import org.apache.spark.sql.execution.metric.SQLMetric;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
@@ -118,6 +120,25 @@ public record Batches() implements RowsOrBatches<ColumnarBatch> {
       @Override
       protected @Nullable ColumnarBatch computeNext() {
         return rows.hasNext() ? batcher.nextBatch(rows) : endOfData();
+      }
+    };
+  }
+
+  /** Counts the rows of some batches, and the time that it takes to get them. */
+  public static Iterator<ColumnarBatch> measured(
+      Iterator<ColumnarBatch> batches, SQLMetric rows, SQLMetric millis) {
+    return new AbstractIterator<>() {
+      private long nanos;
+
+      @Override
+      protected @Nullable ColumnarBatch computeNext() {
+        long start = System.nanoTime();
+        ColumnarBatch batch = batches.hasNext() ? batches.next() : endOfData();
+        long before = TimeUnit.NANOSECONDS.toMillis(nanos);
+        nanos += System.nanoTime() - start;
+        millis.add(TimeUnit.NANOSECONDS.toMillis(nanos) - before);
+        rows.add(batch == null ? 0 : batch.numRows());
+        return batch;
       }
     };
   }

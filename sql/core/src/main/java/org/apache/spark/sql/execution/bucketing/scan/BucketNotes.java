@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import org.apache.spark.brigade.Alignment;
@@ -27,6 +28,13 @@ public final class BucketNotes {
     stockScan.setTagValue(DECISION, decision);
   }
 
+  /** Empty unless the node is a planned scan of a bucketed table. */
+  public static Optional<ScanDecision> decisionOf(SparkPlan node) {
+    return node instanceof BucketedScanExec ours
+        ? Optional.of(ours.decision())
+        : Interop.optional(node.getTagValue(DECISION));
+  }
+
   /** The entries to add to a scan's metadata. */
   public static scala.collection.immutable.Map<String, String> of(SparkPlan scan) {
     return Interop.scalaMap(notes(scan));
@@ -41,12 +49,9 @@ public final class BucketNotes {
 
   private static SortedMap<String, String> notes(SparkPlan scan) {
     SortedMap<String, String> notes = new TreeMap<>();
+    decisionOf(scan).ifPresent(decision -> addDecision(decision, notes));
     if (scan instanceof BucketedScanExec ours) {
-      addDecision(ours.decision(), notes);
-
       addRead(ours.read(), Plans.output(ours), notes);
-    } else {
-      Interop.optional(scan.getTagValue(DECISION)).ifPresent(made -> addDecision(made, notes));
     }
     return notes;
   }
@@ -54,7 +59,7 @@ public final class BucketNotes {
   private static void addDecision(ScanDecision decision, Map<String, String> notes) {
     decision.selectedBuckets().ifPresent(selected -> notes.put("SelectedBuckets", selected));
     if (decision instanceof ScanDecision.Unbucketed unbucketed) {
-      notes.put("BucketsUnused", unbucketed.reason());
+      unbucketed.reason().ifPresent(reason -> notes.put("BucketsUnused", reason));
     } else if (decision instanceof ScanDecision.Bucketed bucketed) {
       notes.put("BucketsUsed", bucketed.reason());
       bucketed.whyNoOrder().ifPresent(reason -> notes.put("OrderUnused", reason));

@@ -1,17 +1,16 @@
 package org.apache.spark.sql.execution.bucketing.scan;
 
-import com.google.common.collect.AbstractIterator;
 import com.google.common.collect.Iterators;
 import com.google.common.collect.ObjectArrays;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Set;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.hadoop.fs.Path;
+import org.apache.spark.ShuffleDependency;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.FileSourceOptions;
@@ -26,20 +25,22 @@ import org.apache.spark.sql.classic.SparkSession;
 import org.apache.spark.sql.execution.ApplyColumnarRulesAndInsertTransitions;
 import org.apache.spark.sql.execution.CollapseCodegenStages;
 import org.apache.spark.sql.execution.FilterExec;
+import org.apache.spark.sql.execution.ShuffledRowRDD;
 import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.UnsafeRowSerializer;
 import org.apache.spark.sql.execution.WholeStageCodegenExec;
 import org.apache.spark.sql.execution.bucketing.catalog.RowLayout;
 import org.apache.spark.sql.execution.bucketing.listing.Directory;
 import org.apache.spark.sql.execution.bucketing.listing.DirectoryIndex;
 import org.apache.spark.sql.execution.bucketing.shim.Plans;
+import org.apache.spark.sql.execution.bucketing.slice.SliceShuffles;
 import org.apache.spark.sql.execution.bucketing.source.SubqueryKeys;
 import org.apache.spark.sql.execution.datasources.DataSourceStrategy$;
 import org.apache.spark.sql.execution.datasources.FileFormat;
 import org.apache.spark.sql.execution.datasources.FileScanRDD;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.execution.datasources.PartitionedFile;
-import org.apache.spark.sql.execution.exchange.REPARTITION_BY_NUM$;
-import org.apache.spark.sql.execution.exchange.ShuffleExchangeExec;
+import org.apache.spark.sql.execution.exchange.ShuffleExchangeExec$;
 import org.apache.spark.sql.execution.metric.SQLMetric;
 import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.sources.Filter;
@@ -47,7 +48,6 @@ import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.sql.vectorized.ColumnVector;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
-import org.jspecify.annotations.Nullable;
 import scala.Option;
 import scala.collection.immutable.Seq;
 
@@ -106,7 +106,8 @@ final class BucketedScans {
         .toJavaRDD()
         .mapPartitions(
             batches ->
-                measured(decodes ? DecodedVector.decode(batches, schema) : batches, rows, time))
+                Batches.measured(
+                    decodes ? DecodedVector.decode(batches, schema) : batches, rows, time))
         .rdd();
   }
 
@@ -167,6 +168,7 @@ final class BucketedScans {
   /**
    * Shuffles and sorts the directories that are in another layout. This plan stays inside the scan:
    * adaptive execution would take the row count of a visible exchange for that of the whole table.
+   * It reports to the scan's metrics.
    */
   private RDD<InternalRow> shuffledRows() {
     Set<InternalRow> selected = BucketTask.byDirectory(files).keySet();
@@ -187,14 +189,25 @@ final class BucketedScans {
     if (!filters.isEmpty()) {
       plan = new FilterExec(filters.stream().reduce(And::new).orElseThrow(), plan);
     }
-    plan =
-        new ShuffleExchangeExec(
-            scan.outputPartitioning(), plan, REPARTITION_BY_NUM$.MODULE$, Option.empty());
+    RDD<InternalRow> rows = execute(plan);
+    ShuffleDependency<Object, InternalRow, InternalRow> shuffle =
+        ShuffleExchangeExec$.MODULE$.prepareShuffleDependency(
+            rows,
+            plan.output(),
+            SliceShuffles.resolve(scan.outputPartitioning(), rows, plan),
+            new UnsafeRowSerializer(plan.output().size(), null),
+            scan.metrics());
+    plan = Plans.scanOf(plan.output(), new ShuffledRowRDD(shuffle, scan.metrics()));
     if (scan.outputOrdering().nonEmpty()) {
       plan = Plans.sort(scan.outputOrdering(), plan);
     }
-    plan = new ApplyColumnarRulesAndInsertTransitions(Interop.emptySeq(), false).apply(plan);
-    return new CollapseCodegenStages(new AtomicInteger()).apply(plan).execute();
+    return execute(plan);
+  }
+
+  private static RDD<InternalRow> execute(SparkPlan plan) {
+    SparkPlan inRows =
+        new ApplyColumnarRulesAndInsertTransitions(Interop.emptySeq(), false).apply(plan);
+    return new CollapseCodegenStages(new AtomicInteger()).apply(inRows).execute();
   }
 
   private static Iterator<InternalRow> asUnsafeRows(
@@ -206,23 +219,5 @@ final class BucketedScans {
           counter.add(1);
           return row instanceof UnsafeRow ? row : toUnsafe.apply(row);
         });
-  }
-
-  private static Iterator<ColumnarBatch> measured(
-      Iterator<ColumnarBatch> batches, SQLMetric rows, SQLMetric millis) {
-    return new AbstractIterator<>() {
-      private long nanos;
-
-      @Override
-      protected @Nullable ColumnarBatch computeNext() {
-        long start = System.nanoTime();
-        ColumnarBatch batch = batches.hasNext() ? batches.next() : endOfData();
-        long before = TimeUnit.NANOSECONDS.toMillis(nanos);
-        nanos += System.nanoTime() - start;
-        millis.add(TimeUnit.NANOSECONDS.toMillis(nanos) - before);
-        rows.add(batch == null ? 0 : batch.numRows());
-        return batch;
-      }
-    };
   }
 }

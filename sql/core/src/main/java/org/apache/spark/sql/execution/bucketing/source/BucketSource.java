@@ -1,6 +1,7 @@
 package org.apache.spark.sql.execution.bucketing.source;
 
 import java.util.List;
+import java.util.Optional;
 import java.util.function.IntUnaryOperator;
 import org.apache.spark.sql.catalyst.bucketing.Placement;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
@@ -14,6 +15,9 @@ import org.apache.spark.sql.execution.bucketing.slice.SlicedFile;
  * to read it. Each kind of table implements this, and {@link BucketSources} finds them in a plan.
  */
 public interface BucketSource {
+  /** The table's name, quoted for a message. */
+  String name();
+
   /**
    * Whether these columns could hold the bucket keys. It is answered from the catalog, so that a
    * table whose buckets are of no use is not listed.
@@ -65,5 +69,5 @@ public interface BucketSource {
    *
    * @param reason for EXPLAIN, unless the source knows a cause that lies in the table itself
    */
-  SparkPlan readWithoutBuckets(String reason);
+  SparkPlan readWithoutBuckets(Optional<String> reason);
 }

@@ -26,6 +26,7 @@ import org.apache.spark.sql.catalyst.expressions.In;
 import org.apache.spark.sql.catalyst.expressions.InSet;
 import org.apache.spark.sql.catalyst.expressions.IsNotNull;
 import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.util.QuotingUtils;
 import org.apache.spark.sql.execution.FileSourceScanExec;
 import org.apache.spark.sql.execution.FilterExec;
 import org.apache.spark.sql.execution.ProjectExec;
@@ -78,6 +79,12 @@ final class FileBucketSource implements BucketSource {
         plan instanceof FilterExec filter ? Plans.conjuncts(filter.condition()) : List.of();
     this.atRunTime = new RunTimePruning(scan, search);
     this.slices = Suppliers.memoize(() -> new FileSlices(listing().relation(), conditions));
+  }
+
+  @Override
+  public String name() {
+    return QuotingUtils.quoteIdentifier(
+        scan.table().map(table -> table.identifier().table()).orElse("the table"));
   }
 
   @Override
@@ -174,7 +181,8 @@ final class FileBucketSource implements BucketSource {
             });
     if (!shuffled.isEmpty() && terms.openFiles() instanceof ScanTerms.OneAtATime) {
       return readWithoutBuckets(
-          "some partitions would have to be shuffled, and input_file_name() is empty after that");
+          Optional.of(
+              "some partitions would have to be shuffled, and input_file_name() is empty after that"));
     }
     HadoopFsRelation pinned =
         atRunTime.pin(listing().relation(), files.directories(), publishedLayout());
@@ -192,6 +200,7 @@ final class FileBucketSource implements BucketSource {
     boolean likeStock = shuffled.isEmpty() && order.read().isProven() && sliceKey.isEmpty();
     ScanDecision.Bucketed decision =
         new ScanDecision.Bucketed(
+            new ScanDecision.Table(name(), aligned.keySet().stream().findFirst()),
             terms.reason(),
             describeSelection(files),
             order.whyNone(),
@@ -202,7 +211,7 @@ final class FileBucketSource implements BucketSource {
   }
 
   @Override
-  public SparkPlan readWithoutBuckets(String reason) {
+  public SparkPlan readWithoutBuckets(Optional<String> reason) {
     Optional<NativeBuckets> prunedByStock =
         scan.nativeBuckets().filter(own -> own.selected().isDefined());
     boolean mayPrune =
@@ -235,8 +244,18 @@ final class FileBucketSource implements BucketSource {
     // A tree keeps its old node in place of an equal one, so that one has to take the decision.
     plain = plain.equals(scan.node()) ? scan.node() : plain;
     SparkPlan replaced = replaceScan(plain);
+    Optional<BucketLayout> layout =
+        publishedLayout()
+            .or(
+                () ->
+                    scan.table()
+                        .flatMap(table -> TableLayouts.orNone(() -> TableLayouts.next(table))));
     BucketNotes.attach(
-        plain, new ScanDecision.Unbucketed(veto().or(this::firstDoubt).orElse(reason), selected));
+        plain,
+        new ScanDecision.Unbucketed(
+            new ScanDecision.Table(name(), layout),
+            veto().or(this::firstDoubt).or(() -> reason),
+            selected));
     return replaced;
   }
 

@@ -36,6 +36,7 @@ case class BatchAggregateExec(
 
   override lazy val metrics: Map[String, SQLMetric] = Map(
     "numOutputRows" -> SQLMetrics.createMetric(sparkContext, "number of output rows"),
+    "aggTime" -> SQLMetrics.createTimingMetric(sparkContext, "time in aggregation build"),
     "spillSize" -> SQLMetrics.createSizeMetric(sparkContext, "spill size")
   )
 
@@ -75,9 +76,10 @@ case class BatchAggregateExec(
 
   private def aggregate(tables: BatchClass[GroupTable]): RDD[ColumnarBatch] = {
     val outputRows = longMetric("numOutputRows")
+    val time = longMetric("aggTime")
     Batches.of(child).mapPartitionsWithIndexInternal { (partition, input) =>
-      new AggregatedBatches(this, tables.newInstance(partition), input.asJava).asScala
-        .tapEach(outputRows += _.numRows)
+      val groups = new AggregatedBatches(this, tables.newInstance(partition), input.asJava)
+      Batches.measured(groups, outputRows, time).asScala
     }
   }
 

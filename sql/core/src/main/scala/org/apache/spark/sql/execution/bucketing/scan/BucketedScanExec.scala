@@ -10,6 +10,7 @@ import org.apache.spark.sql.connector.read.streaming.SparkDataStream
 import org.apache.spark.sql.execution.{FileSourceScanLike, SparkPlan}
 import org.apache.spark.sql.execution.bucketing.shim.Plans
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation
+import org.apache.spark.sql.execution.metric._
 import org.apache.spark.sql.types.StructType
 import org.apache.spark.sql.vectorized.ColumnarBatch
 import org.apache.spark.util.collection.BitSet
@@ -31,8 +32,20 @@ case class BucketedScanExec(
 
   private[bucketing] val taskFiles: TaskFiles = new TaskFiles
 
+  // The name is all that the SQL tab shows in the scan's box. A copy on an executor has no decision.
   override val nodeName: String =
-    s"BucketedScan $relation ${tableIdentifier.fold("")(_.unquotedString)}"
+    s"BucketedScan $relation ${tableIdentifier.fold("")(_.unquotedString)}" +
+      Option(decision).fold("")(_.table.layout.map(" (" + _.withOrderPrefix(0) + ")").orElse(""))
+
+  override lazy val metrics: Map[String, SQLMetric] = driverMetrics ++
+    Map("numOutputRows" -> SQLMetrics.createMetric(sparkContext, "number of output rows")) ++
+    Option.when(supportsColumnar)(
+      "scanTime" -> SQLMetrics.createTimingMetric(sparkContext, "scan time")) ++
+    (if (read.shuffled.isEmpty) Map.empty else shuffleMetrics)
+
+  private def shuffleMetrics: Map[String, SQLMetric] =
+    SQLShuffleWriteMetricsReporter.createShuffleWriteMetrics(sparkContext) ++
+      SQLShuffleReadMetricsReporter.createShuffleReadMetrics(sparkContext)
 
   override def disableBucketedScan: Boolean = true
   override def optionalBucketSet: Option[BitSet] = None

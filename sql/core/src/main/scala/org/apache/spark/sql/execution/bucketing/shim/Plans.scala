@@ -5,7 +5,8 @@ import java.util.function.{Predicate, UnaryOperator}
 
 import scala.jdk.CollectionConverters._
 
-import org.apache.spark.sql.catalyst.TableIdentifier
+import org.apache.spark.rdd.RDD
+import org.apache.spark.sql.catalyst.{InternalRow, TableIdentifier}
 import org.apache.spark.sql.catalyst.catalog.CatalogTable
 import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.catalyst.expressions.aggregate.{
@@ -23,6 +24,7 @@ import org.apache.spark.sql.execution.{
   ColumnarToRowExec,
   FileSourceScanExec,
   FileSourceScanLike,
+  RDDScanExec,
   SortExec,
   SparkPlan
 }
@@ -127,6 +129,9 @@ object Plans {
   /** A plan that gives rows, even if this one gives batches. */
   def asRows(plan: SparkPlan): SparkPlan =
     if (plan.supportsColumnar) ColumnarToRowExec(plan) else plan
+
+  def scanOf(columns: Seq[Attribute], rows: RDD[InternalRow]): SparkPlan =
+    RDDScanExec(columns, rows, "shuffled partitions")
 
   def withOrder(sort: SortExec, order: Seq[SortOrder]): SortExec = sort.copy(sortOrder = order)
 

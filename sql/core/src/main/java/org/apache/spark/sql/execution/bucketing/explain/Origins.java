@@ -1,0 +1,166 @@
+package org.apache.spark.sql.execution.bucketing.explain;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.spark.sql.catalyst.bucketing.Interop;
+import org.apache.spark.sql.catalyst.expressions.Alias;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.KnownNullable;
+import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.plans.FullOuter$;
+import org.apache.spark.sql.catalyst.plans.InnerLike;
+import org.apache.spark.sql.catalyst.plans.JoinType;
+import org.apache.spark.sql.catalyst.plans.LeftOuter$;
+import org.apache.spark.sql.catalyst.plans.RightOuter$;
+import org.apache.spark.sql.execution.CollectMetricsExec;
+import org.apache.spark.sql.execution.ExpandExec;
+import org.apache.spark.sql.execution.ProjectExec;
+import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.UnionExec;
+import org.apache.spark.sql.execution.adaptive.AQEShuffleReadExec;
+import org.apache.spark.sql.execution.adaptive.QueryStageExec;
+import org.apache.spark.sql.execution.aggregate.BaseAggregateExec;
+import org.apache.spark.sql.execution.bucketing.operator.BucketUnionExec;
+import org.apache.spark.sql.execution.bucketing.plan.KeyTracer;
+import org.apache.spark.sql.execution.bucketing.scan.BucketNotes;
+import org.apache.spark.sql.execution.bucketing.shim.Plans;
+import org.apache.spark.sql.execution.bucketing.shim.Trees;
+import org.apache.spark.sql.execution.bucketing.sort.PartialSortExec;
+import org.apache.spark.sql.execution.exchange.BroadcastExchangeLike;
+import org.apache.spark.sql.execution.exchange.ReusedExchangeExec;
+import org.apache.spark.sql.execution.exchange.ShuffleExchangeLike;
+import org.apache.spark.sql.execution.joins.BaseJoinExec;
+import org.apache.spark.sql.execution.joins.CartesianProductExec;
+import org.apache.spark.sql.execution.python.EvalPythonExec;
+
+/**
+ * Follows an operator's keys down to the bucketed tables. Unlike the planner, it goes on through
+ * functions, shuffles and all else that rules the buckets out, and notes what it has passed.
+ */
+final class Origins {
+  private final List<Origin> found = new ArrayList<>();
+
+  private Origins() {}
+
+  /** From left to right. The keys are expressions of the plan's output. */
+  static List<Origin> below(SparkPlan plan, List<Expression> keys) {
+    Origins origins = new Origins();
+    origins.follow(
+        plan,
+        keys.stream().flatMap(key -> columnsOf(key, Optional.empty())).toList(),
+        Optional.empty());
+    return origins.found;
+  }
+
+  /** A finished stage and a reused exchange are leaves that hold a plan. */
+  static List<SparkPlan> inputs(SparkPlan plan) {
+    return plan instanceof QueryStageExec stage
+        ? List.of(stage.plan())
+        : plan instanceof ReusedExchangeExec reused
+            ? List.of(reused.child())
+            : Plans.children(plan);
+  }
+
+  private void follow(SparkPlan plan, List<Origin.Key> keys, Optional<Origin.Obstacle> obstacle) {
+    BucketNotes.decisionOf(plan).ifPresent(scan -> found.add(new Origin(scan, keys, obstacle)));
+    List<SparkPlan> inputs = inputs(plan);
+    for (int i = 0; i < inputs.size(); i++) {
+      SparkPlan input = inputs.get(i);
+      List<Origin.Key> below =
+          keys.stream()
+              .flatMap(
+                  key ->
+                      valuesOf(key.column(), plan, input).stream()
+                          .flatMap(value -> columnsOf(value, key.function())))
+              .filter(key -> input.outputSet().contains(key.column()))
+              .distinct()
+              .toList();
+      follow(input, below, obstacle.isPresent() ? obstacle : obstacleIn(plan, i));
+    }
+  }
+
+  /** The expressions that an operator makes a column of. Some may be of its other inputs. */
+  private static List<Expression> valuesOf(Attribute column, SparkPlan plan, SparkPlan input) {
+    List<Expression> values = new ArrayList<>();
+    if (plan instanceof UnionExec
+        || plan instanceof BucketUnionExec
+        || plan instanceof ReusedExchangeExec) {
+      Trees.indexOf(Plans.output(plan), column).ifPresent(i -> values.add(input.output().apply(i)));
+    } else if (plan instanceof ExpandExec expand) {
+      Trees.indexOf(Plans.output(plan), column)
+          .ifPresent(
+              i -> Interop.list(expand.projections()).forEach(row -> values.add(row.apply(i))));
+      if (values.stream().anyMatch(Literal.class::isInstance)) {
+        // Some grouping set has NULL in the column's place.
+        values.replaceAll(KnownNullable::new);
+      }
+    } else if (plan instanceof EvalPythonExec python
+        && python.resultAttrs().exists(column::semanticEquals)) {
+      values.add(python.udfs().apply(python.resultAttrs().indexWhere(column::semanticEquals)));
+    } else {
+      values.add(definition(column, plan));
+    }
+    if (plan instanceof BaseJoinExec join
+        && join.joinType() instanceof InnerLike
+        && !(plan instanceof CartesianProductExec)) {
+      List<List<Expression>> sides = Plans.joinKeys(join);
+      for (int side = 0; side < sides.size(); side++) {
+        List<Expression> other = sides.get(1 - side);
+        Trees.indexOf(sides.get(side), column).ifPresent(i -> values.add(other.get(i)));
+      }
+    }
+    return values;
+  }
+
+  /** An aggregate may give a column two aliases in turn. */
+  private static Expression definition(Attribute column, SparkPlan plan) {
+    for (Expression each : Interop.list(plan.expressions())) {
+      if (each instanceof Alias alias && alias.exprId().equals(column.exprId())) {
+        return alias.child() instanceof Attribute source
+                && !plan.inputSet().contains(source)
+                && !source.semanticEquals(column)
+            ? definition(source, plan)
+            : alias.child();
+      }
+    }
+    return column;
+  }
+
+  private static Stream<Origin.Key> columnsOf(Expression value, Optional<Expression> above) {
+    Optional<Expression> function =
+        value instanceof Attribute ? above : above.or(() -> Optional.of(value));
+    return Interop.list(value.references().toSeq()).stream()
+        .map(column -> new Origin.Key(column, function));
+  }
+
+  private static Optional<Origin.Obstacle> obstacleIn(SparkPlan plan, int input) {
+    if (plan instanceof ShuffleExchangeLike || plan instanceof AQEShuffleReadExec) {
+      return Optional.of(Origin.Obstacle.SHUFFLE);
+    } else if (plan instanceof BroadcastExchangeLike) {
+      return Optional.of(Origin.Obstacle.BROADCAST);
+    } else if (plan instanceof BaseJoinExec join && !(plan instanceof CartesianProductExec)) {
+      JoinType type = join.joinType();
+      boolean getsNulls =
+          type instanceof FullOuter$
+              || (input == 0 ? type instanceof RightOuter$ : type instanceof LeftOuter$);
+      return Optional.of(Origin.Obstacle.OUTER_JOIN).filter(any -> getsNulls);
+    }
+    return Optional.of(Origin.Obstacle.OTHER_OPERATOR).filter(any -> !keepsPartitions(plan));
+  }
+
+  private static boolean keepsPartitions(SparkPlan plan) {
+    return plan.children().isEmpty()
+        || KeyTracer.keepsPartitions(plan)
+        || plan instanceof ProjectExec
+        || plan instanceof BaseAggregateExec
+        || plan instanceof UnionExec
+        || plan instanceof BucketUnionExec
+        || plan instanceof PartialSortExec
+        || plan instanceof EvalPythonExec
+        || plan instanceof ExpandExec
+        || plan instanceof CollectMetricsExec;
+  }
+}
