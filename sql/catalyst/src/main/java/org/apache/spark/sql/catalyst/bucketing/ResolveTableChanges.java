@@ -76,6 +76,10 @@ public final class ResolveTableChanges extends Rule<LogicalPlan> {
     List<LogicalPlan> children = new ArrayList<>(Interop.list(plan.children()));
     children.set(0, withTarget(children.get(0)));
     LogicalPlan statement = plan.withNewChildren(Interop.seq(children));
+    if (statement instanceof MergeIntoTable merge
+        && !children.get(0).equals(plan.children().head())) {
+      RowStatements.noteStars(merge);
+    }
     return EliminateSubqueryAliases.apply(children.get(0)) instanceof TargetTable target
             && statement.resolved()
         ? CurrentOrigin.withOrigin(plan.origin(), () -> RowStatements.changes(statement, target))

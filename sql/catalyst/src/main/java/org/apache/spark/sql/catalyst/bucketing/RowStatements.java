@@ -15,6 +15,7 @@ import org.apache.spark.sql.catalyst.plans.logical.Assignment;
 import org.apache.spark.sql.catalyst.plans.logical.DeleteAction;
 import org.apache.spark.sql.catalyst.plans.logical.DeleteFromTable;
 import org.apache.spark.sql.catalyst.plans.logical.InsertAction;
+import org.apache.spark.sql.catalyst.plans.logical.InsertStarAction;
 import org.apache.spark.sql.catalyst.plans.logical.LocalRelation$;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.MergeAction;
@@ -22,7 +23,9 @@ import org.apache.spark.sql.catalyst.plans.logical.MergeIntoTable;
 import org.apache.spark.sql.catalyst.plans.logical.MergeIntoTable$;
 import org.apache.spark.sql.catalyst.plans.logical.OverwriteByExpression;
 import org.apache.spark.sql.catalyst.plans.logical.UpdateAction;
+import org.apache.spark.sql.catalyst.plans.logical.UpdateStarAction;
 import org.apache.spark.sql.catalyst.plans.logical.UpdateTable;
+import org.apache.spark.sql.catalyst.trees.TreeNodeTag;
 import org.apache.spark.sql.catalyst.util.QuotingUtils;
 import org.apache.spark.sql.connector.catalog.TableChange;
 import org.apache.spark.sql.errors.QueryCompilationErrors;
@@ -34,7 +37,17 @@ import scala.collection.immutable.Seq;
 
 /** Brings resolved statements into the form of {@link RowChanges}, by Spark's rules for each. */
 final class RowStatements {
+  private static final TreeNodeTag<Boolean> HAS_STAR = new TreeNodeTag<>("hasStar");
+
   private RowStatements() {}
+
+  /** Must see a statement before the analyzer spells out its {@code SET *} and {@code INSERT *}. */
+  static void noteStars(MergeIntoTable merge) {
+    merge.setTagValue(
+        HAS_STAR,
+        merge.matchedActions().exists(UpdateStarAction.class::isInstance)
+            || merge.notMatchedActions().exists(InsertStarAction.class::isInstance));
+  }
 
   /** The statement is a DELETE, an UPDATE or a MERGE. */
   static RowChanges changes(LogicalPlan statement, TargetTable target) {
@@ -46,7 +59,7 @@ final class RowStatements {
     }
     MergeIntoTable merge = (MergeIntoTable) statement;
     if (merge.withSchemaEvolution()) {
-      requireNoEvolution(target, merge.sourceTable());
+      requireNoEvolution(target, merge);
     }
     boolean coerces = merge.withSchemaEvolution() && SQLConf.get().coerceMergeNestedTypes();
     requireSupported("SEARCH", merge.mergeCondition());
@@ -149,9 +162,12 @@ final class RowStatements {
   }
 
   /** A change of the columns could not be undone if the statement then failed. */
-  private static void requireNoEvolution(TargetTable target, LogicalPlan source) {
+  private static void requireNoEvolution(TargetTable target, MergeIntoTable merge) {
     TableChange[] changes =
-        MergeIntoTable$.MODULE$.schemaChanges(target.schema(), source.schema(), new String[0]);
+        merge.getTagValue(HAS_STAR).contains(false)
+            ? merge.changesForSchemaEvolution()
+            : MergeIntoTable$.MODULE$.schemaChanges(
+                target.schema(), merge.sourceTable().schema(), new String[0]);
     if (changes.length > 0) {
       throw BucketError.BUCKET_COMMAND_UNSUPPORTED_TABLE.refusal(
           Map.of(

@@ -21,6 +21,8 @@ class RacingChangesTest {
 
   private final String t = "t" + TABLES.incrementAndGet();
 
+  private boolean isCached;
+
   @AfterEach
   void removeHook() {
     Hooks.clear();
@@ -32,6 +34,9 @@ class RacingChangesTest {
         "CREATE TABLE "
             + t
             + " USING parquet PARTITIONED BY (d) CLUSTERED BY (k) INTO 2 BUCKETS AS VALUES (1, 1), (2, 2) t(k, d)");
+    if (isCached) {
+      DB.run("CACHE TABLE " + t);
+    }
     AtomicBoolean staged = new AtomicBoolean();
     AtomicBoolean raced = new AtomicBoolean();
     SparkSession other = DB.cloneSession();
@@ -75,6 +80,16 @@ class RacingChangesTest {
                 "UPDATE %s SET k = (SELECT max(k) FROM %1$s) WHERE d = 1",
                 "DELETE FROM %s WHERE d = 2"))
         .hasMessageContaining("BUCKET_WRITE_CONFLICT");
+  }
+
+  @Test
+  void anOverwriteFromTheCachedTableLosesNoAppend() {
+    isCached = true;
+    assertThat(
+            race("INSERT OVERWRITE %s SELECT k + 10, d FROM %1$s", "INSERT INTO %s VALUES (3, 1)"))
+        .hasMessageContaining("BUCKET_WRITE_CONFLICT");
+    assertThat(rows()).containsExactly("[1,1]", "[3,1]", "[2,2]");
+    DB.run("UNCACHE TABLE " + t);
   }
 
   @Test

@@ -107,6 +107,8 @@ final class RandomChanges {
             "t.k = c.k AND t.s = c.s",
             "t.k = c.k AND " + test("t"),
             "t.k = c.k AND t.v < c.v",
+            "t.k = coalesce(c.k, " + key(7) + ")",
+            "t.k = c.k AND t.s = 's1'",
             "t.v = c.v");
     List<String> clauses = new ArrayList<>();
     while (clauses.isEmpty()) {
@@ -124,7 +126,8 @@ final class RandomChanges {
                   "INSERT *",
                   "INSERT *",
                   "INSERT (k, d) VALUES (" + key("c.v") + ", 1)",
-                  "INSERT (v, k) VALUES (0, c.k)"));
+                  "INSERT (v, k, s) VALUES (0, c.k, 's1')",
+                  "INSERT (k) VALUES (coalesce(c.k, " + key(7) + "))"));
       if (dice.oneIn(3)) {
         addClauses(
             clauses,

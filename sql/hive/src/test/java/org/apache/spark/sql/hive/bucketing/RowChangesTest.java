@@ -15,6 +15,7 @@ import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.AnalysisException;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.api.java.UDF0;
+import org.apache.spark.sql.api.java.UDF1;
 import org.apache.spark.sql.catalyst.bucketing.Interop;
 import org.apache.spark.sql.execution.CommandResultExec;
 import org.apache.spark.sql.execution.SparkPlan;
@@ -154,8 +155,15 @@ class RowChangesTest {
   void schemaEvolutionIsRefusedOnlyWhereThereWouldBeSome() {
     create("STORED AS ORC", "");
     String evolving = UPSERT.replace("MERGE", "MERGE WITH SCHEMA EVOLUTION");
-    DB.refuses(evolving.formatted(t, "(SELECT *, 1 AS extra FROM changes)"), "column extra is new");
+    assertThat(
+            DB.refuses(
+                evolving.formatted(t, "(SELECT *, 1 AS extra FROM changes)"),
+                "BUCKET_COMMAND_UNSUPPORTED_TABLE"))
+        .contains("column extra is new");
     change(evolving.formatted(t, "changes"), UPSERTED);
+    change(
+        "MERGE WITH SCHEMA EVOLUTION INTO %s t USING (SELECT 1L AS k, 'U' AS op) c ON t.k = c.k WHEN MATCHED AND op = 'U' THEN UPDATE SET k = c.k",
+        UPSERTED);
   }
 
   @Test
@@ -166,6 +174,83 @@ class RowChangesTest {
     change(
         with + "DELETE FROM %s WHERE EXISTS (SELECT 1 FROM r WHERE n = k)",
         "SELECT * FROM %s WHERE k NOT BETWEEN 1 AND 6 OR k IS NULL");
+  }
+
+  @Test
+  void aNullKeyStaysNullWhereTheSourcesKeyIsComputed() {
+    create("STORED AS ORC", "");
+    change(
+        "MERGE INTO %s t USING (VALUES 1L, 2000L AS v(k)) c ON t.k = coalesce(c.k, -1) WHEN MATCHED THEN UPDATE SET s = 'x' WHEN NOT MATCHED THEN INSERT (k) VALUES (coalesce(c.k, -1))",
+        "SELECT k, if(k = 1, 'x', s) AS s, v, d FROM %s UNION ALL VALUES (2000L, NULL, NULL, NULL)");
+    assertThat(DB.run("SELECT * FROM " + t + " WHERE k IS NULL").rows()).hasSize(1);
+  }
+
+  @Test
+  void aUdfThatChangesItsMindLosesNoRow() {
+    create("STORED AS ORC", "");
+    DB.spark
+        .udf()
+        .register(
+            "coin",
+            (UDF1<Long, Boolean>) k -> CALLS.incrementAndGet() * 2654435761L % 7 < 3,
+            DataTypes.BooleanType);
+    DB.run("UPDATE " + t + " SET k = k + 1001 WHERE coin(k)");
+    assertThat(DB.run("SELECT count(*), count(DISTINCT v) FROM " + t).rows())
+        .map(Row::toString)
+        .containsExactly("[1000,1000]");
+    DB.assertLabelsTrue(t);
+  }
+
+  @Test
+  void aCorrelatedSubqueryReadsItsDefinitionsOnce() {
+    create("STORED AS ORC", "");
+    DB.spark
+        .udf()
+        .register("next_key", (UDF0<Long>) () -> CALLS.incrementAndGet(), DataTypes.LongType);
+    CALLS.set(0);
+    change(
+        "DELETE FROM %s WHERE EXISTS (WITH w AS (SELECT next_key() AS n FROM range(1)) SELECT 1 FROM w WHERE n = k)",
+        "SELECT * FROM %s WHERE NOT k <=> 1");
+  }
+
+  @Test
+  void rowsGoToThePartitionThatHasTheirValuesAndToNoStrayDirectory() throws IOException {
+    create("STORED AS ORC", "PARTITIONED BY (d)");
+    Path root = DB.path(t, "");
+    FileSystem fs = DB.fileSystem(root);
+    for (int d = 0; d < 2; d++) {
+      fs.rename(new Path(root, "d=" + d), new Path(root, "aside" + d));
+      DB.run("ALTER TABLE " + t + " DROP PARTITION (d = " + d + ")");
+    }
+    fs.rename(new Path(root, "aside1"), new Path(root, "d=01"));
+    DB.run("MSCK REPAIR TABLE " + t);
+    fs.rename(new Path(root, "aside0"), new Path(root, "d=0"));
+    assertThat(
+            DB.refuses(
+                "UPDATE " + t + " SET d = 0 WHERE d = 2", "BUCKET_COMMAND_UNSUPPORTED_TABLE"))
+        .contains("d=0 has files but is no partition");
+    change("UPDATE %s SET d = 1 WHERE d = 2", "SELECT k, s, v, 1 AS d FROM %s WHERE d > 0");
+    assertThat(DB.run("SHOW PARTITIONS " + t).column("partition")).containsExactly("d=01", "d=2");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"STORED AS PARQUET", "STORED AS TEXTFILE"})
+  void allBranchesOfAMultiInsertReadTheOldRows(String storage) {
+    create(storage, "PARTITIONED BY (d)");
+    DB.run("CREATE TABLE " + t + "_rest LIKE changes");
+    DB.refuses(
+        "FROM %s INSERT OVERWRITE %1$s PARTITION (d = 1) SELECT k, s, v WHERE d = 2 INSERT OVERWRITE %1$s PARTITION (d = 2) SELECT k, s, v WHERE d = 1"
+            .formatted(t),
+        "UNSUPPORTED_OVERWRITE.TABLE");
+    DB.run(
+        "FROM %s INSERT OVERWRITE %1$s PARTITION (d = 7) SELECT k, s, 900 WHERE d = 0 AND k = 0 INSERT OVERWRITE %1$s PARTITION (d = 8) SELECT k, s, 900 WHERE d = 0 AND k = 3"
+            .formatted(t));
+    assertThat(DB.spark.table(t).count()).isEqualTo(1002);
+    DB.run("DELETE FROM " + t + " WHERE d > 2");
+    change(
+        "FROM %s INSERT OVERWRITE %1$s SELECT * WHERE v < 900 INSERT INTO %1$s_rest SELECT * WHERE v >= 900",
+        "SELECT * FROM %s WHERE v < 900");
+    assertThat(DB.spark.table(t + "_rest").count()).isEqualTo(100);
   }
 
   @Test
@@ -416,10 +501,13 @@ class RowChangesTest {
     assertThat(DB.run("SHOW BUCKETS " + t).column("layout")).containsExactly("spark(k) into 3");
   }
 
-  @Test
-  void replacingAnExternalTableLeavesNoOldPartitionInIt() {
+  @ParameterizedTest
+  @ValueSource(strings = {"USING parquet", "STORED AS ORC"})
+  void replacingAnExternalTableLeavesNoOldPartitionInIt(String storage) {
     String replace =
-        "CREATE OR REPLACE TABLE %s USING parquet PARTITIONED BY (d) CLUSTERED BY (k) INTO 2 BUCKETS LOCATION '"
+        "CREATE OR REPLACE TABLE %s "
+            + storage
+            + " PARTITIONED BY (d) CLUSTERED BY (k) INTO 2 BUCKETS LOCATION '"
             + DB.path("changes", "").getParent()
             + "/%1$s' AS ";
     DB.run(replace.formatted(t) + "TABLE accounts");
@@ -430,6 +518,7 @@ class RowChangesTest {
             change(
                 replace + "SELECT * FROM accounts WHERE d = 1",
                 "SELECT * FROM accounts WHERE d = 1"));
+    assertThat(DB.entries(t, "")).doesNotContain("d=0");
     DB.refuses(
         replace.replace("/%1$s", "/changes").formatted(t) + "TABLE accounts",
         "_LEGACY_ERROR_TEMP_1");

@@ -13,10 +13,13 @@ import org.apache.spark.sql.catalyst.bucketing.RowChanges;
 import org.apache.spark.sql.catalyst.bucketing.TargetTable;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.GreaterThanOrEqual;
+import org.apache.spark.sql.catalyst.expressions.If;
 import org.apache.spark.sql.catalyst.expressions.IsNotNull;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.expressions.Or;
+import org.apache.spark.sql.catalyst.expressions.SparkPartitionID;
 import org.apache.spark.sql.catalyst.plans.Inner$;
 import org.apache.spark.sql.catalyst.plans.JoinType;
 import org.apache.spark.sql.catalyst.plans.LeftAnti$;
@@ -27,6 +30,7 @@ import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.MergeAction;
 import org.apache.spark.sql.execution.bucketing.catalog.LayoutColumns;
 import org.apache.spark.sql.execution.bucketing.shim.Queries;
+import org.apache.spark.sql.execution.bucketing.shim.Trees;
 import scala.Option;
 import scala.collection.immutable.Seq;
 
@@ -39,7 +43,15 @@ record Merge(TargetTable target, LogicalPlan source, Expression on, List<Clause>
   /** Some rows of the join, with the number of the clause that applies to each. */
   record Chosen(LogicalPlan rows, Attribute clause) {
     static Chosen of(LogicalPlan rows, Expression number) {
-      NamedExpression clause = Queries.named(number, "__brigade_clause");
+      // The optimizer would copy a UDF to each use of the column, unless that is nondeterministic.
+      Expression once =
+          Trees.callsUdf(number)
+              ? new If(
+                  new GreaterThanOrEqual(new SparkPartitionID(), Clause.literal(0)),
+                  number,
+                  Clause.literal(Clause.NONE))
+              : number;
+      NamedExpression clause = Queries.named(once, "__brigade_clause");
       return new Chosen(plus(rows, List.of(clause)), clause.toAttribute());
     }
   }
@@ -119,6 +131,11 @@ record Merge(TargetTable target, LogicalPlan source, Expression on, List<Clause>
     return Interop.list(changes.notMatchedBySource()).stream()
         .map(action -> Interop.optional(action.condition()).orElse(Literal.TrueLiteral()))
         .reduce(changes.condition(), Or::new);
+  }
+
+  /** Whether a UDF takes part in choosing a row's clause. */
+  boolean choosesByUdf() {
+    return Trees.callsUdf(on) || clauses.stream().map(Clause::condition).anyMatch(Trees::callsUdf);
   }
 
   boolean updatesPartitions() {

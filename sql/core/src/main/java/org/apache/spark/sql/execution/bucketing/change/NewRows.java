@@ -48,16 +48,28 @@ import org.apache.spark.sql.types.FloatType;
  *    +- Join Inner, t.k = s.k
  * </pre>
  *
- * @param table the files to read. The rows of those with the mark 0 only serve to find matches
+ * @param table the files to read, each with one of the marks below
  * @param keys the positions of the key columns
  * @param belongsHere tests the partition values of a new row
  */
 record NewRows(
     Merge merge, Snapshot.Scan table, List<Integer> keys, UnaryOperator<Expression> belongsHere) {
   static final int REPLACED = 1;
+
+  /** The file's rows only serve to find matches. */
   static final int ONLY_READ = 0;
 
+  /** Another insert replaces the file, and some of its rows may move here. */
+  static final int REPLACED_ELSEWHERE = 2;
+
   LogicalPlan query() {
+    boolean movesOldRows =
+        merge.writers().stream()
+            .anyMatch(clause -> clause.side() != Clause.Side.SOURCE_ONLY && !staysInPlace(clause));
+    if (movesOldRows && !keys.isEmpty() && merge.choosesByUdf()) {
+      // If two branches got different answers from it, a row would be in both or in neither.
+      return new NewRows(merge, table, List.of(), belongsHere).query();
+    }
     List<LogicalPlan> branches = new ArrayList<>();
     List<Clause> inPlace = merge.writers().stream().filter(this::staysInPlace).toList();
     if (merge.has(Clause.Side.MATCHED)) {
@@ -117,13 +129,13 @@ record NewRows(
     Expression keeps =
         new If(
             Clause.isOneOf(clauses, chosen.clause()),
-            belongsHere(values),
-            new And(new EqualTo(chosen.clause(), Clause.literal(Clause.NONE)), isReplaced()));
+            new And(belongsHere(values), new Not(hasMark(ONLY_READ))),
+            new And(new EqualTo(chosen.clause(), Clause.literal(Clause.NONE)), hasMark(REPLACED)));
     return project(values, new Filter(keeps, chosen.rows()));
   }
 
   private LogicalPlan unchanged(LogicalPlan rows) {
-    return project(List.copyOf(merge.columns()), new Filter(isReplaced(), rows));
+    return project(List.copyOf(merge.columns()), new Filter(hasMark(REPLACED), rows));
   }
 
   private LogicalPlan moved(Clause clause) {
@@ -138,8 +150,8 @@ record NewRows(
     return Merge.Chosen.of(merge.rowsOf(side, table.rows()), Clause.first(merge.clausesFor(side)));
   }
 
-  private Expression isReplaced() {
-    return new EqualNullSafe(table.mark(), Clause.literal(REPLACED));
+  private Expression hasMark(int mark) {
+    return new EqualNullSafe(table.mark(), Clause.literal(mark));
   }
 
   private Expression belongsHere(List<Expression> row) {
@@ -165,8 +177,7 @@ record NewRows(
     return (hasOldRow || merge.has(Clause.Side.MATCHED))
         && clause.values().orElseThrow().stream().noneMatch(SubqueryExpression::hasSubquery)
         && keys.stream()
-            .allMatch(
-                key -> hasOldRow ? keepsKey(clause, key) : isJoinedTo(key, clause.value(key)));
+            .allMatch(key -> hasOldRow ? keepsKey(clause, key) : insertsJoinKey(clause, key));
   }
 
   /** A key that the table holds already passes the check of its length as it is. */
@@ -174,6 +185,13 @@ record NewRows(
     Expression value = KeyChecks.withoutChecks(clause.value(key));
     return value.semanticEquals(merge.columns().get(key))
         || (clause.side() == Clause.Side.MATCHED && isJoinedTo(key, value));
+  }
+
+  /**
+   * The new key is then coalesced with the old, so it must be NULL where there is no source row.
+   */
+  private boolean insertsJoinKey(Clause clause, int key) {
+    return isJoinedTo(key, clause.value(key)) && plain(clause.value(key)) instanceof Attribute;
   }
 
   private boolean isJoinedTo(int key, Expression value) {

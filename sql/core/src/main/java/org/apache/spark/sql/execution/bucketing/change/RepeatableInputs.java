@@ -88,9 +88,11 @@ final class RepeatableInputs implements AutoCloseable {
   private LogicalPlan correlated(LogicalPlan plan, AttributeSet used) {
     if (!SubExprUtils.hasOuterReferences(plan)) {
       return fix(plan);
-    } else if (plan instanceof WithCTE) {
-      // No part of it can run without the definitions.
-      return plan;
+    } else if (plan instanceof WithCTE with) {
+      // A definition that refers to the outer row cannot run by itself.
+      return with.cteDefs().exists(SubExprUtils::hasOuterReferences)
+          ? plan
+          : correlated(Queries.mapReferences(with, this::fix), used);
     } else if (plan instanceof Filter filter && !SubExprUtils.hasOuterReferences(filter.child())) {
       Map<Boolean, Expression> parts =
           Plans.conjuncts(filter.condition()).stream()

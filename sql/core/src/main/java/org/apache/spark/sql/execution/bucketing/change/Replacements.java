@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toSet;
 
+import com.google.common.collect.Maps;
 import java.io.IOException;
 import java.util.BitSet;
 import java.util.List;
@@ -13,10 +14,8 @@ import java.util.TreeMap;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.brigade.BucketLayout;
 import org.apache.spark.brigade.publish.Partition;
-import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
-import org.apache.spark.sql.execution.bucketing.write.Rewrite;
 
 /** Works out, from what the search has found, what a statement replaces in each directory. */
 final class Replacements {
@@ -32,8 +31,8 @@ final class Replacements {
     this.search = new Search(merge, snapshot, merge.writers().isEmpty() ? List.of() : layouts());
     this.changed = search.files(search.findings().changedFiles);
     this.newValues =
-        search.findings().newRows.keySet().stream().collect(groupingBy(this::writtenName));
-    snapshot.include(newValues.keySet());
+        search.findings().newRows.keySet().stream().collect(groupingBy(snapshot::writtenName));
+    snapshot.include(Maps.transformValues(newValues, values -> values.get(0)));
   }
 
   /** Searches again if rows go to a partition whose layout the first search did not know of. */
@@ -64,7 +63,7 @@ final class Replacements {
       if (!loses && newValues.isEmpty()) {
         continue;
       }
-      Partition name = writtenName(listed.directory().listed().values());
+      Partition name = snapshot.writtenName(listed.directory().listed().values());
       List<UnsafeRow> values = newValues.getOrDefault(name, List.of());
       if (loses || !values.isEmpty()) {
         Replacement twin =
@@ -79,7 +78,7 @@ final class Replacements {
                       + twin.replaced().partition()
                       + " and "
                       + listed.directory().name()
-                      + " have the same values");
+                      + " have the same values; move the files of one into the other, and drop it");
         }
       }
     }
@@ -106,9 +105,5 @@ final class Replacements {
         .flatMap(listed -> Replacement.keptLayout(listed, table).stream())
         .distinct()
         .toList();
-  }
-
-  private Partition writtenName(InternalRow values) {
-    return Rewrite.nameOf(values, table, snapshot.relation());
   }
 }

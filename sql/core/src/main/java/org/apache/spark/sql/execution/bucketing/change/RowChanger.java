@@ -1,19 +1,18 @@
 package org.apache.spark.sql.execution.bucketing.change;
 
-import static java.util.stream.Collectors.toSet;
-
 import com.google.common.collect.Maps;
 import java.io.IOException;
-import java.util.HashSet;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalInt;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.brigade.BucketLayout;
 import org.apache.spark.brigade.publish.Partition;
+import org.apache.spark.sql.catalyst.bucketing.BucketedTables;
 import org.apache.spark.sql.catalyst.bucketing.Interop;
 import org.apache.spark.sql.catalyst.bucketing.RowChanges;
 import org.apache.spark.sql.catalyst.bucketing.TargetTable;
@@ -111,7 +110,8 @@ final class RowChanger {
                     new TreeMap<>(
                         Maps.filterValues(replacements, each -> each.layout().equals(layout))))
             .toList();
-    if (groups.size() > 1 && !merge.hasFixedPartitions()) {
+    if (!merge.hasFixedPartitions()
+        && (groups.size() > 1 || !BucketedTables.isPublished(subject.table()))) {
       throw subject.unsupported(
           "its partitions have several layouts, and a partition column gets a nondeterministic value; run REBUCKET TABLE first");
     }
@@ -147,24 +147,23 @@ final class RowChanger {
     boolean inserts =
         merge.clausesFor(Clause.Side.SOURCE_ONLY).stream()
             .anyMatch(clause -> findings.rowsOf(clause) > 0);
-    Set<Path> replaced = group.values().stream().flatMap(Replacement::files).collect(toSet());
+    Map<Path, Integer> marks = new HashMap<>();
     // Rows may come from other directories, and a source row is new only if it matches in none.
-    Set<Path> others = new HashSet<>();
     if (inserts) {
-      others.addAll(search.files(findings.matchedFiles));
+      search.files(findings.matchedFiles).forEach(file -> marks.put(file, NewRows.ONLY_READ));
     }
     if (inserts || merge.updatesPartitions()) {
-      others.addAll(search.files(findings.changedFiles));
+      search
+          .files(findings.changedFiles)
+          .forEach(file -> marks.put(file, NewRows.REPLACED_ELSEWHERE));
     }
+    group.values().stream()
+        .flatMap(Replacement::files)
+        .forEach(file -> marks.put(file, NewRows.REPLACED));
     Snapshot.Scan scan =
         snapshot.scan(
             merge.columns(),
-            file ->
-                replaced.contains(file)
-                    ? OptionalInt.of(NewRows.REPLACED)
-                    : others.contains(file)
-                        ? OptionalInt.of(NewRows.ONLY_READ)
-                        : OptionalInt.empty());
+            file -> Stream.ofNullable(marks.get(file)).mapToInt(mark -> mark).findFirst());
     List<UnsafeRow> values =
         group.values().stream().flatMap(each -> each.newValues().stream()).toList();
     return new NewRows(

@@ -1,7 +1,10 @@
 package org.apache.spark.sql.execution.bucketing.change;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
 
+import com.google.common.collect.Maps;
+import com.google.common.collect.Sets;
 import com.google.common.collect.Streams;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -20,6 +23,7 @@ import org.apache.hadoop.fs.Path;
 import org.apache.spark.brigade.publish.FileVersion;
 import org.apache.spark.brigade.publish.Partition;
 import org.apache.spark.brigade.publish.Write;
+import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.catalyst.catalog.CatalogTablePartition;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
@@ -39,10 +43,13 @@ import org.apache.spark.sql.execution.bucketing.shim.Queries;
 import org.apache.spark.sql.execution.bucketing.storage.Listings;
 import org.apache.spark.sql.execution.bucketing.storage.PublishErrors;
 import org.apache.spark.sql.execution.bucketing.trust.FullCheck;
+import org.apache.spark.sql.execution.bucketing.write.Rewrite;
 import org.apache.spark.sql.execution.bucketing.write.TableRead;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.execution.datasources.LogicalRelation$;
 import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StringType;
+import org.apache.spark.sql.types.StructType;
 
 /**
  * The directories in which a statement looks for rows or puts some, as they were between two
@@ -100,14 +107,68 @@ final class Snapshot {
   }
 
   /** Adds those of some partitions that exist, and that the statement's condition had ruled out. */
-  void include(Collection<Partition> names) throws IOException {
+  void include(Map<Partition, InternalRow> wanted) throws IOException {
     Destination destination = subject.destination();
-    List<Partition> missing =
-        names.stream().filter(name -> !directories.containsKey(name)).toList();
-    if (!destination.fetch(subject.table(), missing).isEmpty()) {
-      TableWriter.exclusively(
-          destination, (table, writer) -> list(destination.fetch(subject.table(), missing)));
+    Set<Partition> known =
+        directories.values().stream()
+            .map(listed -> writtenName(listed.directory.listed().values()))
+            .collect(toSet());
+    Map<Partition, InternalRow> missing = Maps.filterKeys(wanted, name -> !known.contains(name));
+    if (missing.isEmpty()) {
+      return;
     }
+    TableWriter.exclusively(
+        destination,
+        (table, writer) -> {
+          Map<Partition, CatalogTablePartition> found = find(missing);
+          requireNoStrayFiles(
+              Sets.difference(
+                  missing.keySet(),
+                  found.values().stream().map(this::writtenName).collect(toSet())));
+          return list(found);
+        });
+  }
+
+  /** The catalog may spell a number or a date otherwise than a write does, as in {@code m=01}. */
+  private Map<Partition, CatalogTablePartition> find(Map<Partition, InternalRow> wanted) {
+    Destination destination = subject.destination();
+    Map<Partition, CatalogTablePartition> found =
+        new TreeMap<>(destination.fetch(subject.table(), List.copyOf(wanted.keySet())));
+    Collection<InternalRow> others =
+        Maps.filterKeys(wanted, name -> !found.containsKey(name)).values();
+    StructType columns = relation.partitionSchema();
+    if (!others.isEmpty() && columns.exists(column -> !(column.dataType() instanceof StringType))) {
+      found.putAll(
+          Maps.filterValues(
+              PartitionFilter.among(columns, others).fetch(destination, subject.table()),
+              each -> wanted.containsKey(writtenName(each))));
+    }
+    return found;
+  }
+
+  /** Their rows would join the table without having been searched. */
+  private void requireNoStrayFiles(Set<Partition> newPartitions) throws IOException {
+    Destination destination = subject.destination();
+    for (Partition name : newPartitions) {
+      if (!destination.list(destination.directory(name, Map.of())).isEmpty()) {
+        throw subject.unsupported(
+            "the directory "
+                + name
+                + " has files but is no partition; add it with ALTER TABLE ADD PARTITION, or delete it");
+      }
+    }
+  }
+
+  /** The name that a write makes of a partition's values. */
+  Partition writtenName(InternalRow values) {
+    return Rewrite.nameOf(values, subject.table(), relation);
+  }
+
+  private Partition writtenName(CatalogTablePartition partition) {
+    return writtenName(
+        partition.toRow(
+            relation.partitionSchema(),
+            subject.session().sessionState().conf().sessionLocalTimeZone()));
   }
 
   private HadoopFsRelation list(Map<Partition, CatalogTablePartition> more) throws IOException {

@@ -5,7 +5,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import org.apache.hadoop.fs.Path;
-import org.apache.spark.brigade.publish.Chores;
 import org.apache.spark.sql.SaveMode;
 import org.apache.spark.sql.catalyst.TableIdentifier;
 import org.apache.spark.sql.catalyst.bucketing.BucketError;
@@ -134,14 +133,10 @@ public final class TableWrites {
       DataWritingCommand.assertEmptyRootPath(
           declared.location(), SaveMode.ErrorIfExists, session.sessionState().newHadoopConf());
     }
-    // A dynamic overwrite would have the new table take over the old one's other partitions.
-    SparkSession whole = session.cloneSession();
-    whole.conf().set(SQLConf.PARTITION_OVERWRITE_MODE().key(), "static");
-    try {
-      execute(whole, new SaveAsV1TableCommand(declared, SaveMode.Overwrite, write.query()));
-    } finally {
-      Chores.attempt(() -> session.sessionState().catalog().refreshTable(name));
-    }
+    execute(
+        session,
+        new SaveAsV1TableCommand(
+            TableOverwrite.whole(declared), SaveMode.Overwrite, write.query()));
   }
 
   private static void execute(SparkSession session, LogicalPlan command) {

@@ -1,8 +1,11 @@
 package org.apache.spark.sql.execution.bucketing.publish;
 
+import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import org.apache.spark.brigade.publish.Partition;
+import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.bucketing.Interop;
 import org.apache.spark.sql.catalyst.bucketing.KeyTypes;
 import org.apache.spark.sql.catalyst.bucketing.TargetTable;
@@ -11,16 +14,19 @@ import org.apache.spark.sql.catalyst.catalog.CatalogTablePartition;
 import org.apache.spark.sql.catalyst.catalog.ExternalCatalogUtils;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.InSet;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.plans.logical.Filter;
 import org.apache.spark.sql.catalyst.plans.logical.LocalRelation;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.types.DataTypeUtils;
 import org.apache.spark.sql.classic.SparkSession;
 import org.apache.spark.sql.execution.bucketing.shim.Plans;
 import org.apache.spark.sql.execution.bucketing.shim.Queries;
 import org.apache.spark.sql.execution.bucketing.shim.Trees;
 import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.types.CharType;
+import org.apache.spark.sql.types.StructType;
 
 /**
  * What a condition says about partition columns, in the form that a metastore takes. It may let
@@ -55,6 +61,24 @@ public record PartitionFilter(List<Expression> predicates) {
     return implied.equals(Literal.TrueLiteral())
         ? ALL
         : new PartitionFilter(Plans.conjuncts(implied));
+  }
+
+  /** Lets pass at least the partitions that have the values of one of these rows. */
+  public static PartitionFilter among(StructType columns, Collection<InternalRow> rows) {
+    List<Expression> predicates = new ArrayList<>();
+    for (int i = 0; i < columns.length(); i++) {
+      int ordinal = i;
+      Attribute column = DataTypeUtils.toAttribute(columns.apply(i));
+      if (rows.stream().noneMatch(row -> row.isNullAt(ordinal))
+          && !usable(List.of(column)).isEmpty()) {
+        predicates.add(
+            new InSet(
+                column,
+                Interop.seq(rows.stream().map(row -> row.get(ordinal, column.dataType())).toList())
+                    .toSet()));
+      }
+    }
+    return new PartitionFilter(predicates);
   }
 
   public static List<Attribute> columns(TargetTable target) {

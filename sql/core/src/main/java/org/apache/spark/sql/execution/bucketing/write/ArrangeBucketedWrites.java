@@ -20,6 +20,7 @@ import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
+import org.apache.spark.sql.catalyst.plans.logical.Union;
 import org.apache.spark.sql.catalyst.plans.physical.Distribution;
 import org.apache.spark.sql.catalyst.plans.physical.Partitioning;
 import org.apache.spark.sql.catalyst.plans.physical.UnspecifiedDistribution$;
@@ -63,7 +64,8 @@ public final class ArrangeBucketedWrites extends Rule<LogicalPlan> {
         throw BucketError.unchecked(e);
       }
     }
-    return plan.mapChildren(this::apply);
+    return (plan instanceof Union branches ? MultiInserts.ordered(branches) : plan)
+        .mapChildren(this::apply);
   }
 
   private static LogicalPlan arrange(V1WriteCommand command, WriteIntent intent)

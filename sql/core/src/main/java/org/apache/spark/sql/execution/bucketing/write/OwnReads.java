@@ -10,6 +10,7 @@ import org.apache.spark.sql.catalyst.plans.logical.Filter;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.execution.bucketing.publish.PartitionFilter;
 import org.apache.spark.sql.execution.bucketing.shim.Trees;
+import org.apache.spark.sql.execution.columnar.InMemoryRelation;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.execution.datasources.LogicalRelation;
 
@@ -23,10 +24,17 @@ public final class OwnReads {
         || (node instanceof HiveTableRelation hive && same.test(hive.tableMeta()));
   }
 
-  /** The scans of the table in a plan and its subqueries. */
+  /**
+   * The scans of the table in a plan, its subqueries and the queries whose cached rows it reads.
+   */
   public static List<LogicalPlan> scans(CatalogTable table, LogicalPlan query) {
     return withSubqueries(query)
         .flatMap(plan -> Interop.list(plan.collectLeaves()).stream())
+        .flatMap(
+            leaf ->
+                leaf instanceof InMemoryRelation cached
+                    ? scans(table, cached.cacheBuilder().logicalPlan()).stream()
+                    : Stream.of(leaf))
         .filter(leaf -> isScanOf(table, leaf))
         .toList();
   }

@@ -50,7 +50,19 @@ import scala.collection.immutable.Seq;
 public final class TableOverwrite {
   private static final TreeNodeTag<CatalogTable> NEW_TABLE = new TreeNodeTag<>("newTable");
 
+  /** Among the properties that the catalog ignores, it marks the table of a REPLACE TABLE. */
+  private static final String WHOLE = "brigade.replaces.all";
+
   private TableOverwrite() {}
+
+  /** Has a new table keep none of the old partitions that {@code saveAsTable} would leave. */
+  public static CatalogTable whole(CatalogTable declared) {
+    return CatalogShim.withIgnoredProperty(declared, WHOLE);
+  }
+
+  static boolean isWhole(CatalogTable table) {
+    return table.ignoredProperties().contains(WHOLE);
+  }
 
   /** Whether there is a table of this name, and the declared one is made of files. */
   public static boolean keepsOld(SparkSession session, CatalogTable declared) {

@@ -103,6 +103,7 @@ final class WriteIntents {
     CatalogTable old = destination.table().orElseThrow();
     Mode mode = Mode.REPLACE_TABLE;
     if (destination.isPartitioned()
+        && !TableOverwrite.isWhole(table)
         && !(CatalogEntries.ownsFiles(old) && destination.liesIn(old))) {
       if (DDLUtils.isHiveTable(table)) {
         mode = Mode.REPLACE_TABLE_AND_LEAVE;

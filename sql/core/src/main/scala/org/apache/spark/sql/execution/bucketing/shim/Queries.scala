@@ -49,6 +49,13 @@ object Queries {
       query.withNewPlan(change(query.plan))
     }
 
+  /** The plan without its definitions, and with a function of each use of one in that use's place. */
+  def mapReferences(plan: WithCTE, change: UnaryOperator[LogicalPlan]): LogicalPlan =
+    plan.plan.transformUpWithSubqueries {
+      case use: CTERelationRef if plan.cteDefs.exists(_.id == use.cteId) =>
+        change(WithCTE(use, plan.cteDefs))
+    }
+
   def unresolved(table: CatalogTable): LogicalPlan = UnresolvedRelation(table.identifier)
 
   /** INSERT INTO. The partition columns without a given value are taken from the rows. */
