@@ -57,6 +57,16 @@ class PlantedFaultsTest {
             "requireUnchanged(entries, files);",
             ""),
         new Plant(
+            "a merge is published on files that have changed",
+            "Planner",
+            "if (!premise.holdsIn(",
+            "if (false && !premise.holdsIn("),
+        new Plant(
+            "a later writer finishes a merge",
+            "Planner",
+            "write.isConditional() ? Journal.CONDITIONAL_FORMAT : Journal.FORMAT",
+            "Journal.FORMAT"),
+        new Plant(
             "unknown files get the journal's label",
             "Replay",
             "boolean holds = known ||",

@@ -8,9 +8,9 @@ import java.util.List;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Consumer;
-import java.util.stream.IntStream;
 import org.apache.spark.SparkThrowable;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.bucketing.BucketedTables;
 
 /**
  * Runs random DELETE, UPDATE and MERGE statements on a bucketed table and on an Iceberg twin. After
@@ -37,16 +37,21 @@ final class RandomChangeRun {
 
   /** The arguments are the first seed and the number of tables. */
   public static void main(String[] arguments) {
-    try {
-      RandomChangeRun run = new RandomChangeRun();
-      IntStream.range(0, Integer.parseInt(arguments[1]))
-          .forEach(i -> run.sequence(Integer.parseInt(arguments[0]) + i));
-      run.totals.forEach((what, count) -> System.out.printf("total: %4d %s%n", count, what));
-    } catch (Throwable e) {
-      e.printStackTrace();
-      System.exit(1);
+    RandomChangeRun run = new RandomChangeRun();
+    int first = Integer.parseInt(arguments[0]);
+    int failures = 0;
+    for (int seed = first; seed < first + Integer.parseInt(arguments[1]); seed++) {
+      try {
+        run.sequence(seed);
+        System.out.println("seed " + seed + " agrees");
+      } catch (Exception | AssertionError e) {
+        failures++;
+        System.out.println("seed " + seed + " FAILS");
+        e.printStackTrace();
+      }
     }
-    System.exit(0);
+    run.totals.forEach((what, count) -> System.out.printf("total: %4d %s%n", count, what));
+    System.exit(Math.min(failures, 1));
   }
 
   void sequence(int seed) {
@@ -71,6 +76,10 @@ final class RandomChangeRun {
     for (int i = 0; i < STATEMENTS_PER_TABLE; i++) {
       if (dice.oneIn(7)) {
         onOurs.accept(changes.changeOfLayout());
+        if (!BucketedTables.isBucketed(db.table(ours))) {
+          // No directory has a layout any more, so the statements would get stock's error.
+          onOurs.accept("ALTER TABLE $t " + changes.buckets());
+        }
       }
       if (rows < 10 || dice.oneIn(7)) {
         String append = changes.append();

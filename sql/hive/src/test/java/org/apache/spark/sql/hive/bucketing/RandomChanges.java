@@ -64,7 +64,7 @@ final class RandomChanges {
     };
   }
 
-  private String buckets() {
+  String buckets() {
     return "CLUSTERED BY (%s) %s INTO %d BUCKETS"
         .formatted(
             dice.pick("k", "k", "k", "k, s"),
