@@ -83,7 +83,7 @@ public final class BucketFunctions {
         Map.of("expected", "a constant integer from 1 to " + most + " as its " + name));
   }
 
-  private static RuntimeException wrongNumber(
+  static RuntimeException wrongNumber(
       String function, String expected, List<Expression> arguments) {
     return BucketError.unchecked(
         QueryCompilationErrors.wrongNumArgsError(

@@ -13,6 +13,7 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
 import org.apache.spark.sql.catalyst.TableIdentifier;
 import org.apache.spark.sql.catalyst.analysis.ResolvedNamespace;
+import org.apache.spark.sql.catalyst.bucketing.BucketTableFunction;
 import org.apache.spark.sql.catalyst.bucketing.BucketedTables;
 import org.apache.spark.sql.catalyst.bucketing.Interop;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
@@ -37,9 +38,7 @@ record ShowBuckets(Partitions selection) implements BucketStatement {
 
   @Override
   public StructType schema() {
-    return StructType.fromDDL(
-        "table STRING, partition STRING, layout STRING, files INT, bytes BIGINT, "
-            + "empty_buckets INT, skew DOUBLE, usable BOOLEAN, reason STRING");
+    return BucketTableFunction.TABLE_BUCKETS.schema();
   }
 
   @Override
@@ -70,7 +69,7 @@ record ShowBuckets(Partitions selection) implements BucketStatement {
     return rows;
   }
 
-  private List<Row> show(SubjectTable subject) throws IOException {
+  List<Row> show(SubjectTable subject) throws IOException {
     Authorization.toRead(subject.session(), subject.table());
     List<CatalogTablePartition> partitions = selection.in(subject);
     TableListing listing = subject.list(partitions);

@@ -36,7 +36,7 @@ public record SubjectTable(
     SparkSession session, CatalogTable table, Optional<HadoopFsRelation> files, String command) {
 
   /** Refuses whatever is not a Hive or native file table that could have a layout. */
-  static SubjectTable of(SparkSession session, LogicalPlan subject, String command) {
+  public static SubjectTable of(SparkSession session, LogicalPlan subject, String command) {
     ResolvedTable resolved = (ResolvedTable) subject;
     if (!(resolved.table() instanceof V1Table v1)) {
       throw unsupported(command, resolved.name(), "it is no Hive or native file table");

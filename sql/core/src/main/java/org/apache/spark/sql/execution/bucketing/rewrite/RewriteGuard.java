@@ -34,6 +34,12 @@ public final class RewriteGuard {
 
   private RewriteGuard() {}
 
+  /** Why no table of this kind is rewritten, whatever its files hold. */
+  public static Optional<String> findLossByKind(CatalogTable table, HadoopFsRelation relation)
+      throws IOException {
+    return TableKind.findLoss(table, relation);
+  }
+
   /** Reads the directories' files, and changes nothing. */
   public static void requireLossless(
       CatalogTable table,

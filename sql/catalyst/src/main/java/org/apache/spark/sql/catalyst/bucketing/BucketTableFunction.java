@@ -1,0 +1,86 @@
+package org.apache.spark.sql.catalyst.bucketing;
+
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.apache.spark.sql.catalyst.FunctionIdentifier;
+import org.apache.spark.sql.catalyst.analysis.SimpleTableFunctionRegistry;
+import org.apache.spark.sql.catalyst.analysis.UnresolvedTable;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.ExpressionInfo;
+import org.apache.spark.sql.catalyst.parser.CatalystSqlParser$;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.types.DataTypeUtils;
+import org.apache.spark.sql.types.StringType;
+import org.apache.spark.sql.types.StructType;
+
+/** The table functions that Brigade adds to Spark's. Each takes one constant string. */
+public enum BucketTableFunction {
+  BUCKET_ADVICE(
+      "path",
+      "Returns the tables to bucket, and how, for the queries in the event logs at the path.",
+      "table STRING, keys ARRAY<STRING>, buckets INT, saved_bytes BIGINT, "
+          + "statements ARRAY<STRING>, reason STRING"),
+  TABLE_BUCKETS(
+      "table",
+      "Returns the rows of SHOW BUCKETS for the table.",
+      "table STRING, partition STRING, layout STRING, files INT, bytes BIGINT, "
+          + "empty_buckets INT, skew DOUBLE, usable BOOLEAN, reason STRING");
+
+  private final String parameter;
+  private final String usage;
+  private final String columns;
+
+  BucketTableFunction(String parameter, String usage, String columns) {
+    this.parameter = parameter;
+    this.usage = usage;
+    this.columns = columns;
+  }
+
+  public static void register(SimpleTableFunctionRegistry registry) {
+    for (BucketTableFunction function : values()) {
+      String name = function.sqlName();
+      String usage = "_FUNC_(" + function.parameter + ") - " + function.usage;
+      String owner = BucketTableFunction.class.getName();
+      registry.internalRegisterFunction(
+          new FunctionIdentifier(name),
+          new ExpressionInfo(owner, null, name, usage, "", "", "", "", "4.1.2", "", "built-in"),
+          arguments -> function.call(Interop.list(arguments)));
+    }
+  }
+
+  public String sqlName() {
+    return name().toLowerCase(Locale.ROOT);
+  }
+
+  public StructType schema() {
+    return StructType.fromDDL(columns);
+  }
+
+  private LogicalPlan call(List<Expression> arguments) {
+    if (arguments.size() != 1) {
+      throw BucketFunctions.wrongNumber(sqlName(), "1", arguments);
+    }
+    Expression argument = arguments.get(0);
+    Object value =
+        argument.foldable() && argument.dataType() instanceof StringType
+            ? argument.eval(null)
+            : null;
+    if (value == null) {
+      throw BucketError.BUCKET_FUNCTION_INVALID_ARGUMENT.refusal(
+          Map.of("function", sqlName(), "parameter", parameter));
+    }
+    String text = value.toString();
+    List<LogicalPlan> subject =
+        this == TABLE_BUCKETS
+            ? List.of(
+                new UnresolvedTable(
+                    CatalystSqlParser$.MODULE$.parseMultipartIdentifier(text), sqlName(), false))
+            : List.of();
+    return new TableFunctionCall(
+        this,
+        text,
+        Interop.seq(Interop.list(DataTypeUtils.toAttributes(schema()))),
+        Interop.seq(subject));
+  }
+}

@@ -1,0 +1,120 @@
+package org.apache.spark.sql.execution.bucketing.eventlog;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.charset.StandardCharsets;
+import java.util.LinkedHashSet;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.io.Text;
+import org.apache.hadoop.util.LineReader;
+import org.apache.spark.TaskContext;
+import org.apache.spark.deploy.history.EventLogFileReader;
+import org.apache.spark.sql.catalyst.bucketing.Interop;
+import org.apache.spark.sql.execution.bucketing.eventlog.Workload.Totals;
+
+/** Reads one application's log line by line, as far as it can be read. */
+final class LogReader {
+  private static final int LONGEST_LINE = 32 << 20;
+
+  /** What is buffered is lost where a compressed file breaks off. */
+  private static final int BUFFER_BYTES = 8 << 10;
+
+  private static final int LONGEST_START = 160;
+  private static final Pattern EVENT = Pattern.compile("\\{\"Event\":\"([^\"]+)\"");
+
+  private final Set<String> problems = new LinkedHashSet<>();
+  private final Executions executions;
+  private boolean hasEvents;
+  private boolean hasEnded;
+  private long skippedLines;
+
+  private LogReader(Path log, Workload workload) {
+    executions = new Executions(log.getName(), workload, problems::add);
+  }
+
+  /** Adds a log, or the reason why it cannot be read, to the workload. */
+  static void read(Path log, Configuration configuration, Workload workload) {
+    LogReader reader = new LogReader(log, workload);
+    try {
+      reader.readFiles(log, log.getFileSystem(configuration));
+    } catch (IOException | RuntimeException e) {
+      TaskContext.get().killTaskIfInterrupted();
+      reader.problems.add(describe(e));
+    }
+    reader.executions.endAll();
+    if (!reader.hasEvents) {
+      reader.problems.add("it holds no event of Spark's");
+    } else if (reader.skippedLines > 0) {
+      reader.problems.add(
+          "lines that are damaged or over 32 MB are skipped: " + reader.skippedLines);
+    }
+    workload.add(new Totals(1, reader.problems.isEmpty() ? 0 : 1, 0, 0));
+    if (!reader.problems.isEmpty()) {
+      workload.addProblem(log.toString(), String.join("; ", reader.problems));
+    }
+  }
+
+  private void readFiles(Path log, FileSystem fs) throws IOException {
+    EventLogFileReader files =
+        Interop.optional(EventLogFileReader.apply(fs, log))
+            .orElseThrow(() -> new IOException("Its name is not that of an event log"));
+    if (!files.completed()) {
+      problems.add("its application is still running, or was killed");
+    }
+    for (FileStatus file : Interop.list(files.listEventLogFiles())) {
+      if (file.getPath().getName().endsWith(".compact")) {
+        problems.add("the history server has compacted it, and so removed finished queries");
+      }
+      try (InputStream bytes = EventLogFileReader.openEventLog(file.getPath(), fs)) {
+        readLines(new LineReader(bytes, BUFFER_BYTES));
+      } catch (IOException e) {
+        problems.add(describe(e));
+      }
+    }
+    if (files.completed() && hasEvents && !hasEnded) {
+      problems.add("it breaks off before its application's end");
+    }
+  }
+
+  private void readLines(LineReader lines) throws IOException {
+    Text line = new Text();
+    while (lines.readLine(line, LONGEST_LINE) > 0) {
+      TaskContext.get().killTaskIfInterrupted();
+      int start = Math.min(line.getLength(), LONGEST_START);
+      Matcher event = EVENT.matcher(new String(line.getBytes(), 0, start, StandardCharsets.UTF_8));
+      if (event.lookingAt()) {
+        hasEvents = true;
+        hasEnded |= event.group(1).equals("SparkListenerApplicationEnd");
+        if (Executions.EVENTS.contains(event.group(1))) {
+          parse(event.group(1), line);
+        }
+      } else {
+        skippedLines++;
+      }
+    }
+  }
+
+  private void parse(String event, Text line) {
+    if (line.getLength() == LONGEST_LINE) {
+      skippedLines++;
+      return;
+    }
+    try {
+      executions.onEvent(event, line.toString());
+    } catch (Exception e) {
+      // Scala throws Jackson's checked exceptions without declaring them.
+      skippedLines++;
+    }
+  }
+
+  private static String describe(Exception failure) {
+    return "reading it failed with " + ExceptionUtils.getMessage(failure);
+  }
+}
