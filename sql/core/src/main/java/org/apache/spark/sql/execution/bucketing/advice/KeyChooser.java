@@ -28,6 +28,7 @@ import org.apache.spark.sql.execution.bucketing.eventlog.Workload.Shuffled;
 final class KeyChooser {
   private final Map<String, Candidate> tables;
   private final Map<String, List<Map.Entry<Operator, Shuffled>>> byTable = new HashMap<>();
+  private final Map<String, Set<BucketKey>> possibleKeys = new HashMap<>();
   private final Set<Step> steps = new LinkedHashSet<>();
 
   /** For each table that changes, its new key or none. */
@@ -70,6 +71,7 @@ final class KeyChooser {
       for (Origin origin : operator.origins()) {
         Optional<BucketKey> key = keyAt(origin, positions);
         if (key.isPresent()) {
+          possibleKeys.computeIfAbsent(origin.table(), any -> new LinkedHashSet<>()).add(key.get());
           together.putIfAbsent(origin.table(), key);
           steps.add(new Step(Map.of(origin.table(), key)));
         }
@@ -116,13 +118,9 @@ final class KeyChooser {
     Map<String, BucketKey> keys = new HashMap<>(chosen);
     long before = savedBytes(Set.of(table), keys);
     List<Map.Entry<BucketKey, Long>> gains = new ArrayList<>();
-    for (Step step : steps) {
-      if (step.keys().size() == 1) {
-        for (BucketKey key : step.keys().getOrDefault(table, Optional.empty()).stream().toList()) {
-          keys.put(table, key);
-          gains.add(Map.entry(key, savedBytes(Set.of(table), keys) - before));
-        }
-      }
+    for (BucketKey key : possibleKeys.getOrDefault(table, Set.of())) {
+      keys.put(table, key);
+      gains.add(Map.entry(key, savedBytes(Set.of(table), keys) - before));
     }
     return gains.stream().max(Map.Entry.comparingByValue());
   }

@@ -76,7 +76,7 @@ final class Reasons {
     if (gain <= 0) {
       return "Buckets by "
           + columns(key)
-          + " would spare nothing beside those of the tables that it is joined with.";
+          + " would spare nothing beside those of the tables that it is queried with.";
     }
     return gain <= table.addedBytes()
         ? saving + ", but its writes would shuffle about " + size(table.addedBytes()) + "."

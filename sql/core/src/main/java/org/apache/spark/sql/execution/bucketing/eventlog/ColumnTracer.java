@@ -186,7 +186,9 @@ final class ColumnTracer {
     List<PlanNode> sides = join.inputs();
     if (join.kind() == PlanNode.Kind.BROADCAST_JOIN
         && shuffleAt(sides.get(join.streamedSide()), Keys.NONE).isEmpty()) {
-      return trace(sides.get(join.streamedSide()), keys);
+      return join.preserves(join.streamedSide())
+          ? trace(sides.get(join.streamedSide()), keys)
+          : DEAD_END;
     }
     List<Branch> branches = new ArrayList<>();
     for (int side = 0; side < 2; side++) {

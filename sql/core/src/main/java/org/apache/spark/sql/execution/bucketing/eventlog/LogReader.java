@@ -26,6 +26,9 @@ final class LogReader {
   /** What is buffered is lost where a compressed file breaks off. */
   private static final int BUFFER_BYTES = 8 << 10;
 
+  /** A file that begins with so many other lines is taken to be no event log. */
+  private static final int MOST_FOREIGN_LINES = 100;
+
   private static final int LONGEST_START = 160;
   private static final Pattern EVENT = Pattern.compile("\\{\"Event\":\"([^\"]+)\"");
 
@@ -85,7 +88,8 @@ final class LogReader {
 
   private void readLines(LineReader lines) throws IOException {
     Text line = new Text();
-    while (lines.readLine(line, LONGEST_LINE) > 0) {
+    while ((hasEvents || skippedLines < MOST_FOREIGN_LINES)
+        && lines.readLine(line, LONGEST_LINE) > 0) {
       TaskContext.get().killTaskIfInterrupted();
       int start = Math.min(line.getLength(), LONGEST_START);
       Matcher event = EVENT.matcher(new String(line.getBytes(), 0, start, StandardCharsets.UTF_8));

@@ -19,7 +19,8 @@ final class PlanNode {
   private static final Pattern SHUFFLE_BY_KEYS =
       Pattern.compile("(?s)Exchange (?:hash|hive|slice)partitioning\\(.*, ENSURE_REQUIREMENTS, .*");
   private static final Pattern JOIN_TYPE =
-      Pattern.compile("], (Inner|Cross|LeftOuter|RightOuter|FullOuter|Left|ExistenceJoin)");
+      Pattern.compile(
+          "(?:]|BuildLeft|BuildRight), (Inner|Cross|LeftOuter|RightOuter|FullOuter|Left|ExistenceJoin)");
 
   /** These stand between a shuffle and the operator that it is for. */
   private static final Set<String> SHUFFLE_READERS =
