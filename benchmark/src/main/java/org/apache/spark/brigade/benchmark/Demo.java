@@ -3,19 +3,28 @@ package org.apache.spark.brigade.benchmark;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.apache.spark.brigade.engine.Engine;
 import org.apache.spark.brigade.engine.Folders;
 import org.apache.spark.brigade.engine.Jvm;
 import org.apache.spark.brigade.engine.Metric;
+import org.apache.spark.brigade.engine.PipedEngine;
 import org.apache.spark.brigade.engine.Result;
 import org.apache.spark.brigade.engine.Spark;
 
-/** {@code dev/demo}: loads two TPC-H tables into buckets and joins them with and without. */
+/**
+ * {@code dev/demo}: loads two TPC-H tables into buckets and joins them with and without. Then it
+ * asks the adviser which other tables to bucket.
+ */
 public final class Demo {
   private static final double SCALE = 0.05;
   private static final int BUCKETS = 4;
   private static final int PLAN_WIDTH = 120;
+  private static final List<String> UNBUCKETED =
+      List.of("customer", "nation", "part", "partsupp", "region", "supplier");
+  private static final List<String> LOGGED = List.of("Q2", "Q3", "Q10", "Q13", "Q16");
   private static final String JOIN =
       """
       SELECT o_orderpriority, count(*) AS items, sum(l_quantity) AS quantity
@@ -54,7 +63,41 @@ public final class Demo {
       System.out.printf("bucketing off: %,d%n", off.metric(Metric.SHUFFLED_BYTES));
       System.out.printf(
           "bucketing on:  %,d (the subtotals of the GROUP BY)%n", on.metric(Metric.SHUFFLED_BYTES));
+      for (String table : UNBUCKETED) {
+        String query = TpcTables.TPCH.generate(spark, table, SCALE);
+        spark.run("CREATE TABLE " + table + " STORED AS PARQUET AS " + query);
+      }
     }
+    advise(root, folder, settings);
+  }
+
+  private static void advise(Path root, Path folder, Map<String, String> common)
+      throws IOException {
+    heading("Logging that query and TPC-H's " + String.join(", ", LOGGED));
+    System.out.println(
+        "They also read " + String.join(", ", UNBUCKETED) + ", which are not bucketed.");
+    Map<String, String> settings = new HashMap<>(common);
+    settings.putAll(Spark.eventLogSettings(Files.createDirectory(folder.resolve("logs"))));
+    // Only nation and region are smaller.
+    settings.put("spark.sql.autoBroadcastJoinThreshold", "10k");
+    settings.put("spark.sql.shuffle.partitions", Integer.toString(BUCKETS));
+    try (PipedEngine spark =
+        Spark.start(root.resolve("dist"), folder, Jvm.quickStart("2g"), settings)) {
+      spark.run(JOIN);
+      TpchQueries.all().stream()
+          .filter(query -> LOGGED.contains(query.name()))
+          .forEach(query -> query.action().apply(Contestant.BRIGADE, spark));
+      spark.finish();
+    }
+
+    heading("bin/brigade-advise logs");
+    ProcessBuilder command =
+        new ProcessBuilder(root.resolve("dist/bin/brigade-advise").toString(), "logs");
+    Spark.setEnvironment(command, root.resolve("dist"), folder);
+    if (command.directory(folder.toFile()).inheritIO().start().onExit().join().exitValue() != 0) {
+      throw new IllegalStateException("The adviser failed");
+    }
+    System.out.println("Open that page in a browser.");
   }
 
   private static void load(Engine spark, String table, Path warehouse) throws IOException {

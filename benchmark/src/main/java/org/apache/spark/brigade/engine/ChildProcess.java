@@ -61,6 +61,12 @@ final class ChildProcess implements AutoCloseable {
     }
   }
 
+  /** Ends the process's input, and waits until it has exited. */
+  void finish() throws IOException {
+    input().close();
+    process.onExit().join();
+  }
+
   @Override
   public void close() {
     process.destroyForcibly().onExit().join();

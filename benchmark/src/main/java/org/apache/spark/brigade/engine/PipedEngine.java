@@ -58,6 +58,11 @@ public final class PipedEngine implements Engine {
         "%s%nfailed (see %s) with %s".formatted(sql, process.log(), reply));
   }
 
+  /** Lets the engine shut down in order, where {@link #close} kills it. */
+  public void finish() throws IOException {
+    process.finish();
+  }
+
   @Override
   public void close() {
     process.close();

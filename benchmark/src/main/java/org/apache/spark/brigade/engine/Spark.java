@@ -40,11 +40,24 @@ public final class Spark {
     command.addAll(
         List.of("--class", "org.apache.spark.brigade.worker.SparkWorker", "spark-internal"));
     ProcessBuilder builder = new ProcessBuilder(command);
+    setEnvironment(builder, home, folder);
+    return new PipedEngine(builder, folder);
+  }
+
+  /** For a script of the distribution, which is to take its configuration from the folder. */
+  public static void setEnvironment(ProcessBuilder builder, Path home, Path folder) {
     builder.environment().put("JAVA_HOME", System.getProperty("java.home"));
     builder.environment().put("SPARK_HOME", home.toString());
     builder.environment().put("SPARK_CONF_DIR", folder.toString());
     builder.environment().put("SPARK_LOCAL_IP", Loopback.HOST);
-    return new PipedEngine(builder, folder);
+  }
+
+  /** Has Spark write its event log, as plain text, into a folder that exists. */
+  public static Map<String, String> eventLogSettings(Path folder) {
+    return Map.of(
+        "spark.eventLog.enabled", "true",
+        "spark.eventLog.compress", "false",
+        "spark.eventLog.dir", folder.toString());
   }
 
   /** The worker and the generators. */

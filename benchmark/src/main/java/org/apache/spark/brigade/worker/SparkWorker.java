@@ -32,6 +32,7 @@ public final class SparkWorker implements Worker.Session {
   @Override
   public Result run(String sql) throws TimeoutException {
     drainMetrics();
+    spark.sparkContext().setJobDescription(sql);
     long start = System.nanoTime();
     boolean plansOnly = sql.startsWith(Spark.PLAN);
     Dataset<Row> query = spark.sql(plansOnly ? sql.substring(Spark.PLAN.length()) : sql);
