@@ -150,7 +150,7 @@ class AdviserTest {
 
     assertThat(advice).hasSize(2).allSatisfy(row -> assertThat(reason(row)).contains("spark(y)"));
     assertThat(advice.get(0).getString(0)).endsWith(".b");
-    assertPredictionHolds(log, advice, queries);
+    assertThat(savedBytes(advice)).isCloseTo(log.shuffledBytes(), withinPercentage(1));
   }
 
   @Test
