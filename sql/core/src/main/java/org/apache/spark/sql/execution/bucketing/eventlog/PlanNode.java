@@ -14,8 +14,9 @@ import org.apache.spark.sql.execution.metric.SQLMetricInfo;
 /** An operator of a logged plan, with what its name and its text say about it. */
 final class PlanNode {
   private static final Pattern TABLE_SCAN =
-      Pattern.compile("(?:Bucketed)?Scan (?!In-memory).* (?:spark_catalog\\.)?(\\w+\\.\\w+)");
-  private static final Pattern PLAN_ID = Pattern.compile("\\[plan_id=\\d+]$");
+      Pattern.compile(
+          "(?:Bucketed)?Scan (?!In-memory).* (?:spark_catalog\\.)?(\\w+\\.\\w+)(?: \\(.* into \\d+\\))?");
+  private static final Pattern PLAN_ID = Pattern.compile("\\[plan_id=\\d+]");
   private static final Pattern SHUFFLE_BY_KEYS =
       Pattern.compile("(?s)Exchange (?:hash|hive|slice)partitioning\\(.*, ENSURE_REQUIREMENTS, .*");
   private static final Pattern JOIN_TYPE =
@@ -234,7 +235,7 @@ final class PlanNode {
         ? onlyIds(
             description
                 .of(name())
-                .filter(details -> details.text("Arguments").endsWith(planId.group()))
+                .filter(details -> details.text("Arguments").contains(planId.group()))
                 .map(details -> details.list("Input")))
         : Optional.empty();
   }
