@@ -233,6 +233,14 @@ class StockFaultsTest {
     spark.sql("DROP TABLE undated");
   }
 
+  @Test
+  void orcTakesAnInListWithNull() {
+    spark.sql("CREATE TABLE listed USING orc AS SELECT id FROM range(3)");
+    assertThat(rows(spark.sql("SELECT id FROM listed WHERE id IN (1, 7, NULL)")))
+        .containsExactly("1");
+    spark.sql("DROP TABLE listed");
+  }
+
   /** Runs a call on -0.0 and 0.0 of both types, as constants and in generated code. */
   private void assertOnZeros(String call, String expected) {
     for (String type : List.of("float", "double")) {
