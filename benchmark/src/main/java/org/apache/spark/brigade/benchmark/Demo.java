@@ -84,9 +84,16 @@ public final class Demo {
     try (PipedEngine spark =
         Spark.start(root.resolve("dist"), folder, Jvm.quickStart("2g"), settings)) {
       spark.run(JOIN);
-      TpchQueries.all().stream()
-          .filter(query -> LOGGED.contains(query.name()))
-          .forEach(query -> query.action().apply(Contestant.BRIGADE, spark));
+      for (Workload query : TpchQueries.all()) {
+        if (LOGGED.contains(query.name())) {
+          Result result = query.action().apply(Contestant.BRIGADE, spark);
+          System.out.println(
+              query.name()
+                  + " shuffled "
+                  + Figures.megabytes(result.metric(Metric.SHUFFLED_BYTES))
+                  + " MB");
+        }
+      }
       spark.finish();
     }
 
