@@ -10,6 +10,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import org.apache.spark.SparkContext;
 import org.apache.spark.brigade.publish.Chores;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.Row;
@@ -51,6 +55,7 @@ import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.execution.datasources.InMemoryFileIndex;
 import org.apache.spark.sql.execution.datasources.LogicalRelation;
 import org.apache.spark.storage.StorageLevel;
+import org.apache.spark.util.ThreadUtils;
 
 /**
  * Has a statement's source and subqueries give the same rows each time that they are read. It reads
@@ -64,8 +69,21 @@ final class RepeatableInputs implements AutoCloseable {
   private final SparkSession session;
   private final List<RDD<?>> saved = new ArrayList<>();
 
+  private final ScheduledExecutorService reviver =
+      ThreadUtils.newDaemonSingleThreadScheduledExecutor("brigade-revive-offers");
+
   RepeatableInputs(SparkSession session) {
     this.session = session;
+    SparkContext context = session.sparkContext();
+    if (context.isLocal()) {
+      // A stage may have tasks that prefer this machine, for saved rows, and others that prefer an
+      // HDFS node.
+      // Those wait for a later offer of the cores, and only a cluster's scheduler repeats its
+      // offers.
+      Future<?> unused =
+          reviver.scheduleWithFixedDelay(
+              () -> context.schedulerBackend().reviveOffers(), 1, 1, TimeUnit.SECONDS);
+    }
   }
 
   /** A plan that refers to no outer query, with only those of its columns that are needed. */
@@ -189,6 +207,7 @@ final class RepeatableInputs implements AutoCloseable {
 
   @Override
   public void close() {
+    reviver.shutdownNow();
     saved.forEach(
         rdd -> Chores.attempt(() -> session.sparkContext().unpersistRDD(rdd.id(), false)));
   }
