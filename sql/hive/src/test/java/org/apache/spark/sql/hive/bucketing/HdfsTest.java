@@ -17,6 +17,7 @@ import org.apache.spark.sql.execution.bucketing.storage.Listings;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -177,6 +178,24 @@ class HdfsTest {
     assertThat(HDFS.exists(old)).isFalse();
     Path trash = new Path(HDFS.getTrashRoot(old), "Current");
     assertThat(HDFS.exists(Path.mergePaths(trash, old))).isEqualTo(trashed);
+  }
+
+  /** Its tasks prefer two hosts, and a local Spark does not by itself offer its cores again. */
+  @Test
+  @Timeout(value = 120, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+  void aMergeOfSavedRowsEndsInLocalMode() {
+    create("(k BIGINT)", "PARQUET", 0777);
+    DB.run("INSERT INTO " + t + " SELECT id FROM range(8)");
+
+    DB.run(
+"""
+MERGE INTO %s USING (SELECT max(id) + 8 AS k FROM range(3)) s ON false
+WHEN NOT MATCHED THEN INSERT (k) VALUES (s.k)
+WHEN NOT MATCHED BY SOURCE AND k > 1 THEN DELETE
+"""
+            .formatted(t));
+
+    assertThat(keys()).containsExactly(0L, 1L, 10L);
   }
 
   @Test

@@ -77,9 +77,7 @@ final class RepeatableInputs implements AutoCloseable {
     SparkContext context = session.sparkContext();
     if (context.isLocal()) {
       // A stage may have tasks that prefer this machine, for saved rows, and others that prefer an
-      // HDFS node.
-      // Those wait for a later offer of the cores, and only a cluster's scheduler repeats its
-      // offers.
+      // HDFS node. Those wait for a later offer of the cores, which only a cluster repeats.
       Future<?> unused =
           reviver.scheduleWithFixedDelay(
               () -> context.schedulerBackend().reviveOffers(), 1, 1, TimeUnit.SECONDS);
