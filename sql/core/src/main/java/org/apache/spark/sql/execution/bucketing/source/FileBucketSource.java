@@ -8,11 +8,9 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Function;
 import java.util.function.IntUnaryOperator;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
-import org.apache.spark.brigade.AlignmentMode;
 import org.apache.spark.brigade.BucketLayout;
 import org.apache.spark.brigade.SliceChooser;
 import org.apache.spark.sql.catalyst.bucketing.Interop;
@@ -20,11 +18,7 @@ import org.apache.spark.sql.catalyst.bucketing.Placement;
 import org.apache.spark.sql.catalyst.bucketing.Slicing;
 import org.apache.spark.sql.catalyst.bucketing.Widening;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
-import org.apache.spark.sql.catalyst.expressions.EqualTo;
 import org.apache.spark.sql.catalyst.expressions.Expression;
-import org.apache.spark.sql.catalyst.expressions.In;
-import org.apache.spark.sql.catalyst.expressions.InSet;
-import org.apache.spark.sql.catalyst.expressions.IsNotNull;
 import org.apache.spark.sql.catalyst.expressions.Literal;
 import org.apache.spark.sql.catalyst.util.QuotingUtils;
 import org.apache.spark.sql.execution.FileSourceScanExec;
@@ -52,14 +46,12 @@ import scala.Option;
 
 /** A Hive or Spark-native table, whose buckets are the files in its directories. */
 final class FileBucketSource implements BucketSource {
-  private static final double SELECTIVITY_OF_EQUALITY = 0.05;
-  private static final double SELECTIVITY_OF_OTHER_FILTER = 0.5;
 
   private final SparkPlan plan;
   private final TableScan scan;
   private final ListingCache listings;
   private final RunTimePruning atRunTime;
-  private final List<Attribute> columns;
+  private final ScanColumns columns;
   private final List<Expression> conditions;
   private final Supplier<BucketPruning> pruning = Suppliers.memoize(this::newPruning);
   private final Supplier<FileSlices> slices;
@@ -74,7 +66,7 @@ final class FileBucketSource implements BucketSource {
     this.plan = plan;
     this.scan = scan;
     this.listings = listings;
-    this.columns = Plans.output(scan.node());
+    this.columns = new ScanColumns(Plans.output(scan.node()), scan.schema());
     this.conditions =
         plan instanceof FilterExec filter ? Plans.conjuncts(filter.condition()) : List.of();
     this.atRunTime = new RunTimePruning(scan, search);
@@ -90,7 +82,7 @@ final class FileBucketSource implements BucketSource {
   @Override
   public boolean mayBeBucketedBy(List<Attribute> keys) {
     List<String> names =
-        columns.stream()
+        columns.all().stream()
             .filter(column -> Trees.indexOf(keys, column).isPresent())
             .map(Attribute::name)
             .toList();
@@ -102,13 +94,13 @@ final class FileBucketSource implements BucketSource {
   @Override
   public boolean mayHaveKey(Attribute column) {
     return publishedLayout()
-        .map(layout -> Trees.indexOf(keys(layout), column).isPresent())
+        .map(layout -> Trees.indexOf(columns.keys(layout), column).isPresent())
         .orElse(true);
   }
 
   @Override
   public void keepOnly(Attribute column, List<Literal> values) {
-    atRunTime.broadcast().add(columns.get(Trees.indexOf(columns, column).orElseThrow()), values);
+    atRunTime.broadcast().add(columns.respell(column), values);
   }
 
   @Override
@@ -133,15 +125,7 @@ final class FileBucketSource implements BucketSource {
 
   @Override
   public double selectivity() {
-    double selectivity = 1;
-    for (Expression condition : conditions) {
-      if (condition instanceof EqualTo || condition instanceof In || condition instanceof InSet) {
-        selectivity *= SELECTIVITY_OF_EQUALITY;
-      } else if (!(condition instanceof IsNotNull)) {
-        selectivity *= SELECTIVITY_OF_OTHER_FILTER;
-      }
-    }
-    return selectivity;
+    return Selectivity.of(conditions);
   }
 
   @Override
@@ -156,7 +140,7 @@ final class FileBucketSource implements BucketSource {
         select(listing()).files.byLayout().entrySet().stream()
             .filter(
                 group ->
-                    isInPlace(group.getKey(), buckets, SliceChooser.ALIGNMENT)
+                    columns.areInPlace(group.getKey(), buckets, SliceChooser.ALIGNMENT)
                         && isSlicedBy(group.getKey(), sliceKey))
             .flatMap(group -> group.getValue().stream())
             .toList();
@@ -172,7 +156,7 @@ final class FileBucketSource implements BucketSource {
     layouts(files)
         .forEach(
             (layout, directories) -> {
-              if (isInPlace(layout, placement, terms.mode())
+              if (columns.areInPlace(layout, placement, terms.mode())
                   && sliceKey.map(key -> isSlicedBy(layout, key)).orElse(true)) {
                 aligned.put(layout, directories);
               } else {
@@ -291,28 +275,19 @@ final class FileBucketSource implements BucketSource {
 
   /** Empty if the scan does not read all the layout's keys. */
   private Optional<StoredBuckets> stored(BucketLayout layout, List<Directory> directories) {
-    List<Attribute> keys = keys(layout);
-    if (keys.size() < layout.keys().size()) {
+    if (!columns.haveAllKeys(layout)) {
       return Optional.empty();
     }
     List<DataFile> files = directories.stream().flatMap(d -> d.bucketFiles().stream()).toList();
     return Optional.of(
         new StoredBuckets(
             LayoutColumns.scheme(layout, scan.schema()),
-            keys,
-            layout.sortNames().stream().findFirst().flatMap(this::column),
+            columns.keys(layout),
+            columns.firstSortColumn(layout),
             sliceColumn(layout),
             layout.count(),
             files.stream().collect(toMap(DataFile::bucket, DataFile::length, Long::sum)),
             files.size()));
-  }
-
-  private boolean isInPlace(BucketLayout layout, Placement placement, AlignmentMode mode) {
-    List<Attribute> keys = keys(layout);
-    return keys.size() == layout.keys().size()
-        && (placement.keys().isEmpty()
-            || placement.hashesLike(LayoutColumns.scheme(layout, scan.schema()), keys))
-        && mode.allows(layout.count(), placement.count());
   }
 
   private boolean isSlicedBy(BucketLayout layout, Expression key) {
@@ -320,9 +295,8 @@ final class FileBucketSource implements BucketSource {
   }
 
   private Optional<Attribute> sliceColumn(BucketLayout layout) {
-    return columns.stream()
-        .filter(column -> FileSlices.isSortedBy(layout, column, scan.schema()))
-        .findFirst()
+    return columns
+        .ascending(layout)
         .filter(any -> PagedFormat.selectsRows(listing().relation(), scan.node().schema()));
   }
 
@@ -331,15 +305,6 @@ final class FileBucketSource implements BucketSource {
             files.describeSelection(pruning.get()).stream(),
             atRunTime.describe(publishedLayout()).stream())
         .reduce((byFilter, later) -> byFilter + ", then " + later);
-  }
-
-  private List<Attribute> keys(BucketLayout layout) {
-    return layout.keyNames().stream().flatMap(name -> column(name).stream()).toList();
-  }
-
-  private Optional<Attribute> column(String name) {
-    return LayoutColumns.field(scan.schema(), name)
-        .flatMap(field -> columns.stream().filter(c -> c.name().equals(field.name())).findFirst());
   }
 
   /** Why the buckets may not be used, whatever the directories hold. */
@@ -365,20 +330,20 @@ final class FileBucketSource implements BucketSource {
 
   /** A filter spells a column as the query does, and pruning goes by the table's spelling. */
   private BucketPruning newPruning() {
-    Function<Attribute, Expression> respell =
-        column -> columns.get(Trees.indexOf(columns, column).orElseThrow());
+
     return new BucketPruning(
         conditions.stream()
             .filter(Expression::deterministic)
-            .map(condition -> Trees.replaceAttributes(condition, respell))
+            .map(condition -> Trees.replaceAttributes(condition, columns::respell))
             .toList(),
         scan.schema());
   }
 
   private SparkPlan replaceScan(SparkPlan newScan) {
     SparkPlan replacement = Plans.inPlaceOf(scan.node(), newScan);
-    if (!Plans.output(newScan).equals(columns)) {
-      replacement = Plans.inPlaceOf(scan.node(), new ProjectExec(Interop.seq(columns), newScan));
+    if (!Plans.output(newScan).equals(columns.all())) {
+      replacement =
+          Plans.inPlaceOf(scan.node(), new ProjectExec(Interop.seq(columns.all()), newScan));
     }
     return plan instanceof FilterExec
         ? Plans.withChildren(plan, List.of(replacement))
