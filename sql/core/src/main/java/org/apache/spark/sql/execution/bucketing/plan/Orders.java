@@ -49,6 +49,13 @@ public final class Orders {
     return byKeys;
   }
 
+  /** Those of the keys that an order leaves out. */
+  public static <T extends Expression> List<T> unsortedKeys(List<T> keys, Seq<SortOrder> order) {
+    List<Expression> sorted =
+        Interop.list(order).stream().flatMap(by -> Interop.list(by.children()).stream()).toList();
+    return keys.stream().filter(key -> Trees.indexOf(sorted, key).isEmpty()).toList();
+  }
+
   /** Whether a bucketed scan delivers rows to this plan without an exchange in between. */
   public static boolean isFedByBuckets(SparkPlan plan) {
     return Plans.existsInStage(plan, node -> node instanceof BucketedScanExec);

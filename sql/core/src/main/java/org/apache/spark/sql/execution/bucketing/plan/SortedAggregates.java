@@ -4,7 +4,6 @@ import java.util.List;
 import java.util.Optional;
 import org.apache.spark.sql.catalyst.bucketing.Interop;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
-import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.catalyst.expressions.aggregate.Final$;
 import org.apache.spark.sql.catalyst.expressions.aggregate.Partial$;
@@ -15,7 +14,6 @@ import org.apache.spark.sql.execution.aggregate.HashAggregateExec;
 import org.apache.spark.sql.execution.bucketing.aggregate.GroupTable;
 import org.apache.spark.sql.execution.bucketing.codegen.ResultVectors;
 import org.apache.spark.sql.execution.bucketing.shim.Plans;
-import org.apache.spark.sql.execution.bucketing.shim.Trees;
 import scala.collection.immutable.Seq;
 
 /** Recognizes the hash aggregates that could run in one pass over sorted buckets. */
@@ -30,10 +28,7 @@ public final class SortedAggregates {
   public record Pair(HashAggregateExec last, HashAggregateExec partial, Seq<SortOrder> order) {
     /** Whether the rows of each group come one after another. */
     public boolean isSortedByAllKeys() {
-      List<Expression> sorted =
-          Interop.list(order).stream().flatMap(by -> Interop.list(by.children()).stream()).toList();
-      return Plans.groupingKeys(partial).stream()
-          .allMatch(key -> Trees.indexOf(sorted, key).isPresent());
+      return Orders.unsortedKeys(Plans.groupingKeys(partial), order).isEmpty();
     }
 
     /** Whether a {@link GroupTable} can hold the groups, and tell them apart by their bytes. */

@@ -1,5 +1,7 @@
 package org.apache.spark.sql.execution.bucketing.aggregate
 
+import java.util.{Iterator => JIterator}
+
 import scala.jdk.CollectionConverters._
 
 import org.apache.spark.rdd.RDD
@@ -15,6 +17,8 @@ import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression
 import org.apache.spark.sql.execution.{ColumnarToRowExec, SparkPlan}
 import org.apache.spark.sql.execution.aggregate.{BaseAggregateExec, HashAggregateExec}
 import org.apache.spark.sql.execution.bucketing.codegen.BatchClass
+import org.apache.spark.sql.execution.bucketing.operator.GeneratedBatchExec
+import org.apache.spark.sql.execution.bucketing.plan.Orders
 import org.apache.spark.sql.execution.bucketing.scan.Batches
 import org.apache.spark.sql.execution.bucketing.shim.Plans
 import org.apache.spark.sql.execution.metric.{SQLMetric, SQLMetrics}
@@ -32,7 +36,8 @@ case class BatchAggregateExec(
     resultExpressions: Seq[NamedExpression],
     override val outputOrdering: Seq[SortOrder],
     child: SparkPlan)
-    extends BaseAggregateExec {
+    extends BaseAggregateExec
+    with GeneratedBatchExec[GroupTable] {
 
   override lazy val metrics: Map[String, SQLMetric] = Map(
     "numOutputRows" -> SQLMetrics.createMetric(sparkContext, "number of output rows"),
@@ -41,9 +46,10 @@ case class BatchAggregateExec(
   )
 
   /** An order in which equal keys meet, among the groups of one run. */
-  private[aggregate] def orderWithinRun: Seq[SortOrder] = groupingExpressions
-    .map(_.toAttribute)
-    .filterNot(key => outputOrdering.exists(_.children.exists(_.semanticEquals(key))))
+  private[aggregate] def orderWithinRun: Seq[SortOrder] = Orders
+    .unsortedKeys(Plans.attributes(groupingExpressions), outputOrdering)
+    .asScala
+    .toSeq
     .map(SortOrder(_, Ascending))
 
   private[aggregate] def orderOfGroups: Seq[SortOrder] = outputOrdering ++ orderWithinRun
@@ -57,31 +63,29 @@ case class BatchAggregateExec(
   override protected def stringArgs: Iterator[Any] =
     Iterator(groupingExpressions, aggregateExpressions, outputOrdering)
 
-  override protected def doExecuteColumnar(): RDD[ColumnarBatch] = {
-    val stock = HashAggregateExec(
-      requiredChildDistributionExpressions,
-      isStreaming,
-      numShufflePartitions,
-      groupingExpressions,
-      aggregateExpressions,
-      aggregateAttributes,
-      initialInputBufferOffset,
-      resultExpressions,
-      child
-    )
-    val tables = new GroupTableCode(stock).generate()
-    if (tables.isUsable(conf)) aggregate(tables)
-    else Batches.of(Plans.sort(orderOfGroups, stock.mapChildren(Plans.asRows)))
+  override protected def generate(): BatchClass[GroupTable] = new GroupTableCode(stock).generate()
+
+  override protected def run(
+      table: GroupTable,
+      input: JIterator[ColumnarBatch]): JIterator[ColumnarBatch] = {
+    val groups = new AggregatedBatches(this, table, input)
+    Batches.measured(groups, longMetric("numOutputRows"), longMetric("aggTime"))
   }
 
-  private def aggregate(tables: BatchClass[GroupTable]): RDD[ColumnarBatch] = {
-    val outputRows = longMetric("numOutputRows")
-    val time = longMetric("aggTime")
-    Batches.of(child).mapPartitionsWithIndexInternal { (partition, input) =>
-      val groups = new AggregatedBatches(this, tables.newInstance(partition), input.asJava)
-      Batches.measured(groups, outputRows, time).asScala
-    }
-  }
+  override protected def fallback: SparkPlan =
+    Plans.sort(orderOfGroups, stock.mapChildren(Plans.asRows))
+
+  private def stock: HashAggregateExec = HashAggregateExec(
+    requiredChildDistributionExpressions,
+    isStreaming,
+    numShufflePartitions,
+    groupingExpressions,
+    aggregateExpressions,
+    aggregateAttributes,
+    initialInputBufferOffset,
+    resultExpressions,
+    child
+  )
 
   override protected def doExecute(): RDD[InternalRow] = ColumnarToRowExec(this).execute()
 

@@ -1,14 +1,16 @@
 package org.apache.spark.sql.execution.bucketing.sort
 
+import java.util.{Iterator => JIterator}
+
 import scala.jdk.CollectionConverters._
 
 import org.apache.spark.rdd.RDD
 import org.apache.spark.sql.catalyst.InternalRow
 import org.apache.spark.sql.catalyst.expressions.{Attribute, SortOrder}
 import org.apache.spark.sql.catalyst.plans.physical.Partitioning
-import org.apache.spark.sql.execution.{SparkPlan, UnaryExecNode}
-import org.apache.spark.sql.execution.bucketing.operator.BatchCapable
-import org.apache.spark.sql.execution.bucketing.scan.Batches
+import org.apache.spark.sql.execution.SparkPlan
+import org.apache.spark.sql.execution.bucketing.codegen.BatchClass
+import org.apache.spark.sql.execution.bucketing.operator.{BatchCapable, GeneratedBatchExec}
 import org.apache.spark.sql.execution.bucketing.shim.Plans
 import org.apache.spark.sql.execution.metric.{SQLMetric, SQLMetrics}
 import org.apache.spark.sql.vectorized.ColumnarBatch
@@ -19,7 +21,7 @@ case class PartialSortExec(
     sorted: Int,
     child: SparkPlan,
     batched: Boolean)
-    extends UnaryExecNode
+    extends GeneratedBatchExec[StretchSorter]
     with BatchCapable {
 
   override def onBatches(children: Seq[SparkPlan]): SparkPlan =
@@ -41,17 +43,14 @@ case class PartialSortExec(
       .mapPartitionsInternal(rows => new RunSorter(this, rows.asJava, spillSize).asScala)
   }
 
-  override protected def doExecuteColumnar(): RDD[ColumnarBatch] = {
-    val spillSize = longMetric("spillSize")
-    val sorters = StretchSorter.generate(this)
-    if (sorters.isUsable(conf)) {
-      child.executeColumnar().mapPartitionsWithIndexInternal { (partition, batches) =>
-        new BatchRunSorter(this, sorters.newInstance(partition), batches.asJava, spillSize).asScala
-      }
-    } else {
-      Batches.of(copy(child = Plans.asRows(child), batched = false))
-    }
-  }
+  override protected def generate(): BatchClass[StretchSorter] = StretchSorter.generate(this)
+
+  override protected def run(
+      sorter: StretchSorter,
+      input: JIterator[ColumnarBatch]): JIterator[ColumnarBatch] =
+    new BatchRunSorter(this, sorter, input, longMetric("spillSize"))
+
+  override protected def fallback: SparkPlan = copy(child = Plans.asRows(child), batched = false)
 
   override protected def withNewChildInternal(newChild: SparkPlan): PartialSortExec =
     copy(child = newChild)

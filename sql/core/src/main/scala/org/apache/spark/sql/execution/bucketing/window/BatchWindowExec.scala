@@ -17,7 +17,7 @@ import org.apache.spark.sql.catalyst.expressions.{
 import org.apache.spark.sql.catalyst.types.DataTypeUtils
 import org.apache.spark.sql.execution.{ColumnarToRowExec, SparkPlan}
 import org.apache.spark.sql.execution.bucketing.codegen.BatchClass
-import org.apache.spark.sql.execution.bucketing.scan.Batches
+import org.apache.spark.sql.execution.bucketing.operator.GeneratedBatchExec
 import org.apache.spark.sql.execution.bucketing.shim.Plans
 import org.apache.spark.sql.execution.metric.{SQLMetric, SQLMetrics}
 import org.apache.spark.sql.execution.window.{
@@ -38,7 +38,8 @@ case class BatchWindowExec(
     orderSpec: Seq[SortOrder],
     limit: Option[GroupLimit],
     child: SparkPlan)
-    extends WindowExecBase {
+    extends WindowExecBase
+    with GeneratedBatchExec[WindowFunctions] {
 
   override lazy val metrics: Map[String, SQLMetric] = Map(
     "numOutputRows" -> SQLMetrics.createMetric(sparkContext, "number of output rows"),
@@ -75,12 +76,16 @@ case class BatchWindowExec(
 
   override def supportsColumnar: Boolean = true
 
-  override protected def doExecuteColumnar(): RDD[ColumnarBatch] = {
-    val functions = new WindowCode(this).generate()
-    if (functions.isUsable(conf)) compute(functions) else Batches.of(stock)
-  }
+  override protected def generate(): BatchClass[WindowFunctions] = new WindowCode(this).generate()
 
-  private def stock: SparkPlan = {
+  override protected def run(
+      functions: WindowFunctions,
+      input: JIterator[ColumnarBatch]): JIterator[ColumnarBatch] =
+    new WindowBatches(this, functions, input).asScala
+      .tapEach(longMetric("numOutputRows") += _.numRows)
+      .asJava
+
+  override protected def fallback: SparkPlan = {
     val limited = limit.foldLeft(Plans.asRows(child)) { (rows, group) =>
       WindowGroupLimitExec(
         partitionSpec,
@@ -91,14 +96,6 @@ case class BatchWindowExec(
         rows)
     }
     WindowExec(windowExpression, partitionSpec, orderSpec, limited)
-  }
-
-  private def compute(functions: BatchClass[WindowFunctions]): RDD[ColumnarBatch] = {
-    val outputRows = longMetric("numOutputRows")
-    Batches.of(child).mapPartitionsWithIndexInternal { (partition, input) =>
-      new WindowBatches(this, functions.newInstance(partition), input.asJava).asScala
-        .tapEach(outputRows += _.numRows)
-    }
   }
 
   override protected def doExecute(): RDD[InternalRow] = ColumnarToRowExec(this).execute()
