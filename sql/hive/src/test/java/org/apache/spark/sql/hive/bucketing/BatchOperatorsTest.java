@@ -3,6 +3,10 @@ package org.apache.spark.sql.hive.bucketing;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.execution.bucketing.shim.Trees;
+import org.apache.spark.sql.execution.bucketing.sort.PartialSortExec;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -97,6 +101,33 @@ class BatchOperatorsTest {
                       (SELECT v, rank() OVER (PARTITION BY k ORDER BY v) AS n FROM events) WHERE n < 2)
                     SELECT /*+ BROADCAST(a, b) */ * FROM users u JOIN top a ON u.v = a.v JOIN top b ON u.v = b.v""")
                 .shows("BatchWindow", "ReusedExchange"));
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aPartialSortShowsItsTime(boolean onBatches) {
+    DB.with(
+        "spark.sql.adaptive.enabled",
+        false,
+        () ->
+            DB.with(
+                "spark.sql.parquet.enableVectorizedReader",
+                onBatches,
+                () -> {
+                  Dataset<Row> ranks =
+                      DB.spark.sql(
+                          "SELECT max(n) FROM (SELECT rank() OVER (PARTITION BY k ORDER BY s) AS n FROM hot)");
+                  assertThat(ranks.collectAsList().get(0).getInt(0)).isGreaterThan(100_000);
+                  assertThat(
+                          Trees.collect(
+                              ranks.queryExecution().executedPlan(), PartialSortExec.class))
+                      .singleElement()
+                      .satisfies(
+                          sort -> {
+                            assertThat(sort.batched()).isEqualTo(onBatches);
+                            assertThat(sort.longMetric("sortTime").value()).isPositive();
+                          });
+                }));
   }
 
   @Test

@@ -31,6 +31,8 @@ import org.apache.spark.sql.vectorized.ColumnarBatch;
  * A filter and a choice of columns, applied to batches without copying a value. The filter's code
  * is that of stock's {@code FilterExec}, so it tests the conditions in the same order, and stops at
  * the first that is false or NULL.
+ *
+ * <p>Only a short condition is planned so, and its code needs no fallback.
  */
 public final class BatchFilter implements Serializable {
   private static final long serialVersionUID = 1;

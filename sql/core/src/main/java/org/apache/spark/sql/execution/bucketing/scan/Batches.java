@@ -5,7 +5,6 @@ import com.google.common.collect.Iterators;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.IntStream;
@@ -128,15 +127,13 @@ public record Batches() implements RowsOrBatches<ColumnarBatch> {
   public static Iterator<ColumnarBatch> measured(
       Iterator<ColumnarBatch> batches, SQLMetric rows, SQLMetric millis) {
     return new AbstractIterator<>() {
-      private long nanos;
+      private final Stopwatch time = new Stopwatch(millis);
 
       @Override
       protected @Nullable ColumnarBatch computeNext() {
-        long start = System.nanoTime();
+        time.start();
         ColumnarBatch batch = batches.hasNext() ? batches.next() : endOfData();
-        long before = TimeUnit.NANOSECONDS.toMillis(nanos);
-        nanos += System.nanoTime() - start;
-        millis.add(TimeUnit.NANOSECONDS.toMillis(nanos) - before);
+        time.stop();
         rows.add(batch == null ? 0 : batch.numRows());
         return batch;
       }

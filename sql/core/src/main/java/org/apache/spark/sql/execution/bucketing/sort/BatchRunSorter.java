@@ -4,6 +4,7 @@ import com.google.common.collect.AbstractIterator;
 import java.util.Iterator;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.sql.execution.bucketing.scan.GatheredBatch;
+import org.apache.spark.sql.execution.bucketing.scan.Stopwatch;
 import org.apache.spark.sql.execution.bucketing.spill.RowBatcher;
 import org.apache.spark.sql.execution.metric.SQLMetric;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
@@ -16,6 +17,7 @@ import org.jspecify.annotations.Nullable;
 final class BatchRunSorter extends AbstractIterator<ColumnarBatch> {
   private final WholeRuns runs;
   private final StretchSorter sorter;
+  private final Stopwatch time;
   private final SortedRun lastRun;
   private final RowBatcher toBatches;
   private final GatheredBatch gathered;
@@ -25,10 +27,12 @@ final class BatchRunSorter extends AbstractIterator<ColumnarBatch> {
       PartialSortExec sort,
       StretchSorter sorter,
       Iterator<ColumnarBatch> input,
+      SQLMetric sortTime,
       SQLMetric spillSize) {
     this.runs = new WholeRuns(input, sort.requiredChildOrdering().head(), sort.output());
     this.sorter = sorter;
-    this.lastRun = new SortedRun(sort, spillSize);
+    this.time = new Stopwatch(sortTime);
+    this.lastRun = new SortedRun(sort, time, spillSize);
     this.toBatches = new RowBatcher(sort.schema());
     this.gathered = new GatheredBatch(sort.schema(), 1);
   }
@@ -45,7 +49,9 @@ final class BatchRunSorter extends AbstractIterator<ColumnarBatch> {
 
   private ColumnarBatch sortInPlace(Stretch stretch) {
     order = stretch.to() > order.length ? new int[stretch.batch().numRows()] : order;
+    time.start();
     sorter.sort(stretch, order);
+    time.stop();
     gathered.setSource(0, stretch.batch());
     gathered.clear(order.length);
     for (int i = stretch.from(); i < stretch.to(); i++) {

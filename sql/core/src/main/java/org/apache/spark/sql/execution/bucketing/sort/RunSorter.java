@@ -4,6 +4,7 @@ import com.google.common.collect.AbstractIterator;
 import java.util.Iterator;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
+import org.apache.spark.sql.execution.bucketing.scan.Stopwatch;
 import org.apache.spark.sql.execution.metric.SQLMetric;
 import org.jspecify.annotations.Nullable;
 
@@ -13,9 +14,10 @@ final class RunSorter extends AbstractIterator<InternalRow> {
   private final SortedRun run;
   private @Nullable UnsafeRow ahead;
 
-  RunSorter(PartialSortExec sort, Iterator<InternalRow> input, SQLMetric spillSize) {
+  RunSorter(
+      PartialSortExec sort, Iterator<InternalRow> input, SQLMetric sortTime, SQLMetric spillSize) {
     this.input = input;
-    this.run = new SortedRun(sort, spillSize);
+    this.run = new SortedRun(sort, new Stopwatch(sortTime), spillSize);
   }
 
   @Override

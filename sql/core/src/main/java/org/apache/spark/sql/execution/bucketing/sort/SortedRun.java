@@ -11,6 +11,7 @@ import org.apache.spark.sql.catalyst.expressions.RowOrdering;
 import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.sql.execution.bucketing.collection.RowArena;
+import org.apache.spark.sql.execution.bucketing.scan.Stopwatch;
 import org.apache.spark.sql.execution.metric.SQLMetric;
 import scala.collection.immutable.Seq;
 
@@ -25,18 +26,20 @@ public final class SortedRun implements Iterator<UnsafeRow> {
   private final BaseOrdering prefix;
   private final BaseOrdering suffix;
   private final SpillingSorter sorter;
+  private final Stopwatch time;
   private final RowArena rows;
   private final UnsafeRow other;
   private int[] order = new int[0];
   private int position;
   private Iterator<UnsafeRow> longRun = Collections.emptyIterator();
 
-  SortedRun(PartialSortExec sort, SQLMetric spillSize) {
+  SortedRun(PartialSortExec sort, Stopwatch time, SQLMetric spillSize) {
     Seq<SortOrder> rest =
         Interop.seq(Interop.list(sort.sortOrder()).subList(sort.sorted(), sort.sortOrder().size()));
     this.prefix = RowOrdering.create(sort.requiredChildOrdering().head(), sort.output());
     this.suffix = RowOrdering.create(rest, sort.output());
     this.sorter = new SpillingSorter(rest, sort.child(), spillSize);
+    this.time = time;
     this.rows = new RowArena(sort.output().size());
     this.other = new UnsafeRow(sort.output().size());
   }
@@ -62,7 +65,18 @@ public final class SortedRun implements Iterator<UnsafeRow> {
     sorter.add(row);
   }
 
+  /** A few rows are not timed, since reading the clock would cost as much as sorting them. */
   void sort() {
+    if (sorter.isEmpty() && rows.size() <= INSERTION_SORT_ROWS) {
+      sortRows();
+    } else {
+      time.start();
+      sortRows();
+      time.stop();
+    }
+  }
+
+  private void sortRows() {
     if (sorter.isEmpty()) {
       order = rows.size() > order.length ? new int[2 * rows.size()] : order;
       sort(order, 0, rows.size(), (a, b) -> suffix.compare(rows.get(a), rows.point(other, b)));

@@ -27,8 +27,10 @@ case class PartialSortExec(
   override def onBatches(children: Seq[SparkPlan]): SparkPlan =
     copy(child = children.head, batched = true)
 
-  override lazy val metrics: Map[String, SQLMetric] =
-    Map("spillSize" -> SQLMetrics.createSizeMetric(sparkContext, "spill size"))
+  override lazy val metrics: Map[String, SQLMetric] = Map(
+    "sortTime" -> SQLMetrics.createTimingMetric(sparkContext, "sort time"),
+    "spillSize" -> SQLMetrics.createSizeMetric(sparkContext, "spill size")
+  )
 
   override def supportsColumnar: Boolean = batched
   override def output: Seq[Attribute] = child.output
@@ -37,10 +39,11 @@ case class PartialSortExec(
   override def requiredChildOrdering: Seq[Seq[SortOrder]] = Seq(sortOrder.take(sorted))
 
   override protected def doExecute(): RDD[InternalRow] = {
+    val sortTime = longMetric("sortTime")
     val spillSize = longMetric("spillSize")
-    child
-      .execute()
-      .mapPartitionsInternal(rows => new RunSorter(this, rows.asJava, spillSize).asScala)
+    child.execute().mapPartitionsInternal { rows =>
+      new RunSorter(this, rows.asJava, sortTime, spillSize).asScala
+    }
   }
 
   override protected def generate(): BatchClass[StretchSorter] = StretchSorter.generate(this)
@@ -48,7 +51,7 @@ case class PartialSortExec(
   override protected def run(
       sorter: StretchSorter,
       input: JIterator[ColumnarBatch]): JIterator[ColumnarBatch] =
-    new BatchRunSorter(this, sorter, input, longMetric("spillSize"))
+    new BatchRunSorter(this, sorter, input, longMetric("sortTime"), longMetric("spillSize"))
 
   override protected def fallback: SparkPlan = copy(child = Plans.asRows(child), batched = false)
 
