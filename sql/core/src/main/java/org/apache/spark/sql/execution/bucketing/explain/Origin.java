@@ -4,9 +4,11 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import org.apache.spark.brigade.BucketLayout;
+import org.apache.spark.sql.catalyst.bucketing.KeyTypes;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.execution.bucketing.scan.ScanDecision;
+import org.apache.spark.sql.types.DataType;
 
 /**
  * A bucketed table below a shuffle or a sort, and what lies between the two.
@@ -18,31 +20,37 @@ record Origin(ScanDecision scan, List<Key> keys, Optional<Obstacle> obstacle) {
   /**
    * One column that a key is made of.
    *
-   * @param function the last expression that is applied to the column, if it is not the key itself
+   * @param function the first expression that is applied to the column, if it is not the key itself
    */
   record Key(Attribute column, Optional<Expression> function) {}
 
   enum Obstacle {
-    SHUFFLE,
-    BROADCAST,
-    OUTER_JOIN,
-    OTHER_OPERATOR;
+    SHUFFLE("the rows of %s have left their buckets in a shuffle below"),
+    BROADCAST("%s is broadcast, so its rows go where those of the join's other side are"),
+    OUTER_JOIN(
+        "the key of %s is NULL where the outer join below finds no match; use the other side's key"),
+    FULL_JOIN(
+        "the key of %s is NULL where the full join below finds no match; use coalesce of both sides' keys"),
+    CROSS_JOIN("a join without an equality, below, does not keep the rows of %s in their buckets"),
+    LIMIT("a limit or an offset below gathers the rows of %s in one task"),
+    COALESCE("a coalesce below does not keep the rows of %s in their buckets"),
+    /** It also hides which columns the keys are made of. */
+    WHOLE_ROWS(
+        "a function of whole rows below, such as mapPartitions, does not keep the rows of %s in their buckets");
+
+    private final String cause;
+
+    Obstacle(String cause) {
+      this.cause = cause;
+    }
 
     String describe(String table) {
-      return switch (this) {
-        case SHUFFLE -> "the rows of " + table + " have left their buckets in a shuffle below";
-        case BROADCAST ->
-            table + " is broadcast, so its rows go where those of the join's other side are";
-        case OUTER_JOIN ->
-            "the key of "
-                + table
-                + " is NULL where the outer join below finds no match; use the other side's key";
-        case OTHER_OPERATOR ->
-            "a limit, a coalesce or a function of whole rows below does not keep the rows of "
-                + table
-                + " in their buckets";
-      };
+      return cause.formatted(table);
     }
+  }
+
+  static DataType typeOf(Attribute column) {
+    return KeyTypes.declared(column.dataType(), column.metadata());
   }
 
   String table() {
@@ -56,13 +64,22 @@ record Origin(ScanDecision scan, List<Key> keys, Optional<Obstacle> obstacle) {
         .min(Comparator.comparing(key -> key.function.isPresent()));
   }
 
+  Optional<BucketLayout> layout() {
+    return scan.table().layout();
+  }
+
   List<String> bucketColumns() {
-    return scan.table().layout().map(BucketLayout::keyNames).orElse(List.of());
+    return layout().map(BucketLayout::keyNames).orElse(List.of());
+  }
+
+  /** The keys that are made of bucket columns, in the order of those. */
+  List<Key> bucketKeys() {
+    return bucketColumns().stream().flatMap(column -> keyFrom(column).stream()).toList();
   }
 
   /** Whether the operator's keys are made of all the table's bucket columns. */
   boolean hasBucketColumns() {
-    return bucketColumns().stream().allMatch(column -> keyFrom(column).isPresent());
+    return bucketKeys().size() == bucketColumns().size();
   }
 
   boolean isBehind(Obstacle kind) {

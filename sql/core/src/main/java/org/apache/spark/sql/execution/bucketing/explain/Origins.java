@@ -7,6 +7,8 @@ import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.bucketing.Interop;
 import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.Cast;
+import org.apache.spark.sql.catalyst.expressions.Coalesce;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.KnownNullable;
 import org.apache.spark.sql.catalyst.expressions.Literal;
@@ -15,10 +17,13 @@ import org.apache.spark.sql.catalyst.plans.InnerLike;
 import org.apache.spark.sql.catalyst.plans.JoinType;
 import org.apache.spark.sql.catalyst.plans.LeftOuter$;
 import org.apache.spark.sql.catalyst.plans.RightOuter$;
+import org.apache.spark.sql.execution.CoalesceExec;
 import org.apache.spark.sql.execution.CollectMetricsExec;
 import org.apache.spark.sql.execution.ExpandExec;
+import org.apache.spark.sql.execution.LimitExec;
 import org.apache.spark.sql.execution.ProjectExec;
 import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.TakeOrderedAndProjectExec;
 import org.apache.spark.sql.execution.UnionExec;
 import org.apache.spark.sql.execution.adaptive.AQEShuffleReadExec;
 import org.apache.spark.sql.execution.adaptive.QueryStageExec;
@@ -55,6 +60,25 @@ final class Origins {
     return origins.found;
   }
 
+  /**
+   * What a key is before the aliases below it, among which are Spark's own, such as {@code
+   * _groupingexpression}. It stays as it is if an aggregate or a window computes it.
+   */
+  static Expression beforeAliases(Expression key, SparkPlan plan) {
+    if (key instanceof Attribute column) {
+      for (SparkPlan input : inputs(plan)) {
+        for (Expression value : valuesOf(column, plan, input)) {
+          Expression plain =
+              Keys.asWritten(value instanceof KnownNullable kept ? kept.child() : value);
+          if (plain.references().nonEmpty() && plain.references().subsetOf(input.outputSet())) {
+            return beforeAliases(plain, input);
+          }
+        }
+      }
+    }
+    return key;
+  }
+
   /** A finished stage and a reused exchange are leaves that hold a plan. */
   static List<SparkPlan> inputs(SparkPlan plan) {
     return plan instanceof QueryStageExec stage
@@ -78,7 +102,16 @@ final class Origins {
               .filter(key -> input.outputSet().contains(key.column()))
               .distinct()
               .toList();
-      follow(input, below, obstacle.isPresent() ? obstacle : obstacleIn(plan, i));
+      follow(
+          input,
+          below.stream()
+              .map(
+                  key ->
+                      isCoalescedAbove(plan, key)
+                          ? new Origin.Key(key.column(), Optional.empty())
+                          : key)
+              .toList(),
+          obstacle.isPresent() ? obstacle : obstacleIn(plan, i, below));
     }
   }
 
@@ -129,26 +162,67 @@ final class Origins {
     return column;
   }
 
-  private static Stream<Origin.Key> columnsOf(Expression value, Optional<Expression> above) {
+  /** A cast is noted only if nothing else is applied, since one type would then be no remedy. */
+  private static Stream<Origin.Key> columnsOf(Expression planned, Optional<Expression> above) {
+    Expression value = Keys.asWritten(planned);
     Optional<Expression> function =
-        value instanceof Attribute ? above : above.or(() -> Optional.of(value));
+        value instanceof Attribute || (value instanceof Cast && above.isPresent())
+            ? above
+            : Optional.of(value);
     return Interop.list(value.references().toSeq()).stream()
         .map(column -> new Origin.Key(column, function));
   }
 
-  private static Optional<Origin.Obstacle> obstacleIn(SparkPlan plan, int input) {
+  /** After a full join, the coalesce of both sides' keys stays in its buckets. */
+  private static boolean isCoalescedAbove(SparkPlan plan, Origin.Key key) {
+    return plan instanceof BaseJoinExec join
+        && join.joinType() instanceof FullOuter$
+        && key.function()
+            .filter(function -> function instanceof Coalesce && function.references().size() > 1)
+            .isPresent();
+  }
+
+  /** {@code keys} are columns of that input. */
+  private static Optional<Origin.Obstacle> obstacleIn(
+      SparkPlan plan, int input, List<Origin.Key> keys) {
     if (plan instanceof ShuffleExchangeLike || plan instanceof AQEShuffleReadExec) {
       return Optional.of(Origin.Obstacle.SHUFFLE);
     } else if (plan instanceof BroadcastExchangeLike) {
       return Optional.of(Origin.Obstacle.BROADCAST);
-    } else if (plan instanceof BaseJoinExec join && !(plan instanceof CartesianProductExec)) {
-      JoinType type = join.joinType();
-      boolean getsNulls =
-          type instanceof FullOuter$
-              || (input == 0 ? type instanceof RightOuter$ : type instanceof LeftOuter$);
-      return Optional.of(Origin.Obstacle.OUTER_JOIN).filter(any -> getsNulls);
+    } else if (plan instanceof BaseJoinExec join) {
+      return obstacleInJoin(join, input, keys);
+    } else if (plan instanceof LimitExec || plan instanceof TakeOrderedAndProjectExec) {
+      return Optional.of(Origin.Obstacle.LIMIT);
+    } else if (plan instanceof CoalesceExec) {
+      return Optional.of(Origin.Obstacle.COALESCE);
     }
-    return Optional.of(Origin.Obstacle.OTHER_OPERATOR).filter(any -> !keepsPartitions(plan));
+    return Optional.of(Origin.Obstacle.WHOLE_ROWS).filter(any -> !keepsPartitions(plan));
+  }
+
+  /**
+   * The NULLs of an outer join count only in its own keys. A side whose bucket columns are not
+   * among those has been shuffled or broadcast, and that is noted further down.
+   */
+  private static Optional<Origin.Obstacle> obstacleInJoin(
+      BaseJoinExec join, int input, List<Origin.Key> keys) {
+    JoinType type = join.joinType();
+    boolean getsNulls =
+        type instanceof FullOuter$
+            || (input == 0 ? type instanceof RightOuter$ : type instanceof LeftOuter$);
+    if (join instanceof CartesianProductExec || (getsNulls && join.leftKeys().isEmpty())) {
+      return Optional.of(Origin.Obstacle.CROSS_JOIN);
+    }
+    List<Expression> joinKeys = Keys.asWritten(Plans.joinKeys(join).get(input));
+    boolean isNullKey =
+        getsNulls
+            && keys.stream()
+                .anyMatch(
+                    key ->
+                        Trees.indexOf(joinKeys, key.column()).isPresent()
+                            && !isCoalescedAbove((SparkPlan) join, key));
+    return Optional.of(
+            type instanceof FullOuter$ ? Origin.Obstacle.FULL_JOIN : Origin.Obstacle.OUTER_JOIN)
+        .filter(any -> isNullKey);
   }
 
   private static boolean keepsPartitions(SparkPlan plan) {

@@ -1,0 +1,61 @@
+package org.apache.spark.sql.execution.bucketing.explain;
+
+import java.util.List;
+import org.apache.spark.sql.catalyst.bucketing.NullSafeKeys;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.Coalesce;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.IsNull;
+import org.apache.spark.sql.catalyst.expressions.KnownFloatingPointNormalized;
+import org.apache.spark.sql.catalyst.expressions.objects.AssertNotNull;
+import org.apache.spark.sql.catalyst.optimizer.NormalizeNaNAndZero;
+import org.apache.spark.sql.execution.bucketing.shim.Trees;
+
+/** An operator's keys as the query has them, without what Spark adds as it plans. */
+final class Keys {
+  private Keys() {}
+
+  /**
+   * Spark spells {@code a <=> b} as the two keys {@code coalesce(a, default)} and {@code
+   * isnull(a)}.
+   */
+  static List<Expression> asWritten(List<Expression> keys) {
+    return keys.stream()
+        .map(key -> isHalfOfNullSafePair(key, keys) ? key.children().head() : key)
+        .map(Keys::asWritten)
+        .distinct()
+        .toList();
+  }
+
+  static Expression asWritten(Expression key) {
+    return key instanceof KnownFloatingPointNormalized
+            || key instanceof NormalizeNaNAndZero
+            || key instanceof AssertNotNull
+        ? asWritten(key.children().head())
+        : NullSafeKeys.valueOf(key);
+  }
+
+  /** The column by which Spark tells the grouping sets of a rollup or a cube apart. */
+  static boolean isGroupingId(Expression key) {
+    return key instanceof Attribute column && column.name().equals("spark_grouping_id");
+  }
+
+  /** The column by which Spark tells the copies of a row for several DISTINCTs apart. */
+  static boolean isDistinctId(Expression key) {
+    return key instanceof Attribute column
+        && column.name().equals("gid")
+        && column.qualifier().isEmpty();
+  }
+
+  private static boolean isHalfOfNullSafePair(Expression key, List<Expression> keys) {
+    if (!(key instanceof Coalesce || key instanceof IsNull)) {
+      return false;
+    }
+    Expression value = key.children().head();
+    return Trees.indexOf(keys, new IsNull(value)).isPresent()
+        && keys.stream()
+            .anyMatch(
+                other ->
+                    other instanceof Coalesce && other.children().head().semanticEquals(value));
+  }
+}
