@@ -501,6 +501,17 @@ class RowChangesTest {
     assertThat(DB.run("SHOW BUCKETS " + t).column("layout")).containsExactly("spark(k) into 3");
   }
 
+  @Test
+  void replacingATableGivesItTheNewCommentAndCollation() {
+    String replace =
+        "CREATE OR REPLACE TABLE " + t + " USING parquet CLUSTERED BY (k) INTO 2 BUCKETS ";
+    DB.run(replace + "COMMENT 'old' AS SELECT 1 AS k");
+    DB.run(replace + "COMMENT 'new' DEFAULT COLLATION UTF8_LCASE AS SELECT 2 AS k");
+    assertThat(DB.run("SHOW CREATE TABLE " + t).rows().get(0).getString(0))
+        .contains("COMMENT 'new'", "COLLATION 'UTF8_LCASE'")
+        .doesNotContain("TBLPROPERTIES");
+  }
+
   @ParameterizedTest
   @ValueSource(strings = {"USING parquet", "STORED AS ORC"})
   void replacingAnExternalTableLeavesNoOldPartitionInIt(String storage) {

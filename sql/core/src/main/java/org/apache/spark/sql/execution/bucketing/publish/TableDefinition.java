@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.common.collect.Maps;
 import java.io.IOException;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -19,6 +20,7 @@ import org.apache.spark.sql.catalyst.catalog.BucketSpec;
 import org.apache.spark.sql.catalyst.catalog.CatalogStorageFormat;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.catalyst.catalog.CatalogTableType;
+import org.apache.spark.sql.connector.catalog.TableCatalog;
 import org.apache.spark.sql.execution.bucketing.catalog.LayoutColumns;
 import org.apache.spark.sql.execution.bucketing.catalog.TableLayouts;
 import org.apache.spark.sql.internal.SQLConf;
@@ -27,7 +29,12 @@ import org.apache.spark.sql.types.StructType;
 import org.jspecify.annotations.Nullable;
 import scala.Option;
 
-/** What {@code saveAsTable} can say about a table, in a form that a journal can hold. */
+/**
+ * The table that {@code saveAsTable} or REPLACE TABLE declares, in a form that a journal can hold.
+ *
+ * @param properties the table's properties, and its comment and default collation under the names
+ *     that Spark reserves for them
+ */
 public record TableDefinition(
     boolean managed,
     String provider,
@@ -49,6 +56,11 @@ public record TableDefinition(
 
   public static TableDefinition of(CatalogTable table) {
     CatalogStorageFormat storage = table.storage();
+    Map<String, String> properties = new HashMap<>(Interop.javaMap(table.properties()));
+    Interop.optional(table.comment())
+        .ifPresent(text -> properties.put(TableCatalog.PROP_COMMENT, text));
+    Interop.optional(table.collation())
+        .ifPresent(name -> properties.put(TableCatalog.PROP_COLLATION, name));
     return new TableDefinition(
         table.tableType().equals(CatalogTableType.MANAGED()),
         table.provider().get(),
@@ -60,7 +72,7 @@ public record TableDefinition(
         Interop.optional(storage.outputFormat()).orElse(null),
         Interop.optional(storage.serde()).orElse(null),
         Interop.javaMap(storage.properties()),
-        Interop.javaMap(table.properties()));
+        properties);
   }
 
   JsonNode toJson() {
@@ -100,6 +112,9 @@ public record TableDefinition(
         LayoutLabel.parse(layout)
             .map(LayoutColumns::spec)
             .map(spec -> LayoutColumns.respell(spec, columns));
+    Map<String, String> others = new HashMap<>(properties);
+    Option<String> comment = Option.apply(others.remove(TableCatalog.PROP_COMMENT));
+    Option<String> collation = Option.apply(others.remove(TableCatalog.PROP_COLLATION));
     return new CatalogTable(
         name,
         managed ? CatalogTableType.MANAGED() : CatalogTableType.EXTERNAL(),
@@ -118,11 +133,11 @@ public record TableDefinition(
         System.currentTimeMillis(),
         -1,
         "",
-        Interop.scalaMap(properties),
+        Interop.scalaMap(others),
         Option.empty(),
         Option.empty(),
-        Option.empty(),
-        Option.empty(),
+        comment,
+        collation,
         Interop.emptySeq(),
         tracksPartitions,
         true,
