@@ -26,6 +26,7 @@ import org.apache.spark.brigade.publish.Chores;
 import org.apache.spark.internal.io.FileCommitProtocol;
 import org.apache.spark.internal.io.FileCommitProtocol.TaskCommitMessage;
 import org.apache.spark.sql.catalyst.bucketing.Interop;
+import org.apache.spark.sql.execution.bucketing.storage.FileOperations;
 import org.apache.spark.sql.execution.bucketing.storage.HadoopStorage;
 import org.apache.spark.sql.execution.bucketing.storage.Listings;
 import org.apache.spark.sql.execution.bucketing.storage.Parallel;
@@ -123,7 +124,7 @@ public final class DynamicOverwrite {
       Chores.attempt(() -> new HadoopStorage(aside, conf).deleteIfEmpty(aside.toString()));
       throw e;
     }
-    Parallel.forEach(old, path -> HadoopStorage.deleteTree(fs, path));
+    Parallel.forEach(old, path -> FileOperations.deleteTree(fs, path));
     fs.delete(aside, true);
     fs.delete(staging, true);
   }
@@ -134,7 +135,7 @@ public final class DynamicOverwrite {
           "The committer has left no " + staged + ", so no partition was overwritten");
     }
     boolean exists = fs.exists(target);
-    if (exists && !HadoopStorage.hasDirectories(fs)) {
+    if (exists && !FileOperations.hasDirectories(fs)) {
       // Setting the old files aside would copy them.
       Map<Path, Path> moves = new HashMap<>();
       for (FileStatus file : fs.listStatus(staged)) {
@@ -155,7 +156,7 @@ public final class DynamicOverwrite {
     undo.push(
         () -> {
           if (!fs.exists(from)) {
-            HadoopStorage.rename(fs, to, from);
+            FileOperations.rename(fs, to, from);
           }
         });
     rename(fs, from, to);

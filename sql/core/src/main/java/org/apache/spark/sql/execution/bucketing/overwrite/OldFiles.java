@@ -24,12 +24,15 @@ import org.apache.parquet.hadoop.ParquetOutputCommitter;
 import org.apache.parquet.hadoop.ParquetOutputFormat;
 import org.apache.spark.brigade.publish.Chores;
 import org.apache.spark.brigade.publish.FileVersion;
+import org.apache.spark.brigade.publish.Write;
 import org.apache.spark.internal.io.FileCommitProtocol;
+import org.apache.spark.sql.execution.bucketing.storage.FileOperations;
 import org.apache.spark.sql.execution.bucketing.storage.HadoopStorage;
 import org.apache.spark.sql.execution.bucketing.storage.Links;
 import org.apache.spark.sql.execution.bucketing.storage.Listings;
 import org.apache.spark.sql.execution.bucketing.storage.Parallel;
 import org.apache.spark.sql.execution.bucketing.storage.Permissions;
+import org.apache.spark.sql.execution.bucketing.storage.TrashBin;
 import org.apache.spark.sql.internal.SQLConf;
 import scala.Function0;
 
@@ -68,7 +71,7 @@ public final class OldFiles {
       return true;
     }
     // The committer would take in the tasks of a job that was killed here.
-    HadoopStorage.deleteTree(fs, new Path(path, FileOutputCommitter.PENDING_DIR_NAME));
+    FileOperations.deleteTree(fs, new Path(path, FileOutputCommitter.PENDING_DIR_NAME));
     Set<FileVersion> entries = list(path);
     if (Permissions.whyReadOnly(fs, path, entries).isPresent()) {
       return false;
@@ -102,13 +105,16 @@ public final class OldFiles {
   public void remove() throws IOException {
     Optional<ReplacedTable> table = ReplacedTable.at(output);
     keptOnFailure(() -> table.map(ReplacedTable::drop));
-    boolean trashes = table.filter(ReplacedTable::ownedItsFiles).isPresent();
+    Write.Disposal disposal =
+        table.filter(ReplacedTable::ownedItsFiles).isPresent()
+            ? Write.Disposal.TRASH
+            : Write.Disposal.DELETE;
     for (Path aside : setAside.values()) {
-      HadoopStorage.deleteTree(aside.getFileSystem(conf), aside);
+      FileOperations.deleteTree(aside.getFileSystem(conf), aside);
     }
     setAside.clear();
     for (Path path : List.copyOf(noted.keySet())) {
-      removeOld(path, requireNonNull(noted.remove(path)), trashes);
+      removeOld(path, requireNonNull(noted.remove(path)), disposal);
     }
     if (marksSuccess) {
       marksSuccess = false;
@@ -127,7 +133,7 @@ public final class OldFiles {
     if (StockProtocols.commitsAsStock(committer)
         && PathOutputCommitterFactory.getCommitterFactory(output, conf)
             instanceof FileOutputCommitterFactory
-        && HadoopStorage.hasDirectories(fs)
+        && FileOperations.hasDirectories(fs)
         && conf.get(SQLConf.OUTPUT_COMMITTER_CLASS().key()) == null
         && conf.getBoolean(MARKS_SUCCESS, true)) {
       conf.setBoolean(MARKS_SUCCESS, false);
@@ -136,20 +142,19 @@ public final class OldFiles {
   }
 
   /** A directory without any new file goes in one call. */
-  private void removeOld(Path directory, Set<FileVersion> old, boolean trashes) throws IOException {
+  private void removeOld(Path directory, Set<FileVersion> old, Write.Disposal disposal)
+      throws IOException {
     Set<FileVersion> present = list(directory);
     List<String> kept = Sets.difference(present, old).stream().map(FileVersion::name).toList();
     List<Path> doomed =
         Listings.allBut(directory, present.stream().map(FileVersion::name).toList(), kept);
     FileSystem fs = directory.getFileSystem(conf);
-    HadoopStorage storage = new HadoopStorage(directory, conf);
+    TrashBin trash = new TrashBin(conf);
     Parallel.forEach(
         kept.isEmpty() && !directory.equals(output) ? List.of(directory) : doomed,
-        path -> {
-          if (!(trashes && storage.moveToTrash(path))) {
-            HadoopStorage.deleteTree(fs, path);
-          }
-        });
+        disposal == Write.Disposal.TRASH
+            ? path -> trash.moveOrDelete(fs, path)
+            : path -> FileOperations.deleteTree(fs, path));
     if (directory.equals(output)) {
       renewParquetSummary(present, old);
     }
@@ -187,7 +192,7 @@ public final class OldFiles {
   }
 
   private void putBack(Path path, Path aside) throws IOException {
-    HadoopStorage.deleteTree(path.getFileSystem(conf), path);
+    FileOperations.deleteTree(path.getFileSystem(conf), path);
     rename(aside, path);
   }
 
@@ -195,7 +200,7 @@ public final class OldFiles {
     if (Links.isLink(from)) {
       Links.rename(from, to);
     } else {
-      HadoopStorage.rename(from.getFileSystem(conf), from, to);
+      FileOperations.rename(from.getFileSystem(conf), from, to);
     }
   }
 

@@ -16,9 +16,9 @@ import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.catalyst.catalog.CatalogTablePartition;
 import org.apache.spark.sql.catalyst.catalog.SessionCatalog;
 import org.apache.spark.sql.execution.bucketing.catalog.CatalogEntries;
-import org.apache.spark.sql.execution.bucketing.storage.HadoopStorage;
 import org.apache.spark.sql.execution.bucketing.storage.Listings;
 import org.apache.spark.sql.execution.bucketing.storage.Parallel;
+import org.apache.spark.sql.execution.bucketing.storage.TrashBin;
 
 /**
  * Drops a table that a new one replaces, once the new files are written. The metastore must not
@@ -70,9 +70,10 @@ public final class DroppedTable {
             Listings.tree(successor.fileSystem(), successor.root(), any -> true).values().stream()
                 .filter(FileStatus::isFile)
                 .toList());
+    TrashBin trash = new TrashBin(successor.hadoopConf());
     for (Path directory : directories) {
       FileSystem fs = directory.getFileSystem(successor.hadoopConf());
-      HadoopStorage storage = new HadoopStorage(directory, successor.hadoopConf());
+
       Map<String, FileStatus> entries = Listings.tree(fs, directory, any -> true);
       List<String> kept = new ArrayList<>();
       entries.forEach(
@@ -84,11 +85,7 @@ public final class DroppedTable {
           });
       Parallel.forEach(
           kept.isEmpty() ? List.of(directory) : Listings.allBut(directory, entries.keySet(), kept),
-          path -> {
-            if (!storage.moveToTrash(path)) {
-              HadoopStorage.deleteTree(fs, path);
-            }
-          });
+          path -> trash.moveOrDelete(fs, path));
     }
   }
 }

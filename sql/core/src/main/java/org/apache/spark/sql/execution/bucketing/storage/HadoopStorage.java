@@ -1,16 +1,12 @@
 package org.apache.spark.sql.execution.bucketing.storage;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.collect.Lists;
-import com.google.common.util.concurrent.Uninterruptibles;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
-import java.net.URI;
 import java.nio.file.AccessDeniedException;
-import java.time.Duration;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
@@ -18,46 +14,31 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
-import org.apache.hadoop.fs.ChecksumFileSystem;
-import org.apache.hadoop.fs.CommonConfigurationKeysPublic;
 import org.apache.hadoop.fs.CommonPathCapabilities;
-import org.apache.hadoop.fs.EtagSource;
-import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.FileUtil;
 import org.apache.hadoop.fs.Path;
-import org.apache.hadoop.fs.Trash;
 import org.apache.hadoop.security.AccessControlException;
 import org.apache.spark.brigade.publish.Chores;
 import org.apache.spark.brigade.publish.FileVersion;
 import org.apache.spark.brigade.publish.Storage;
 import org.apache.spark.brigade.publish.Workspace;
 import org.apache.spark.brigade.publish.Write;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** A table's files on any of Hadoop's file systems. */
 public final class HadoopStorage implements Storage {
-  private static final Logger LOG = LoggerFactory.getLogger(HadoopStorage.class);
-
-  /** Holds the table's version where a directory has no time of its own. */
-  private static final String VERSION = ".brigade_version";
-
-  private static final Set<String> WITH_DIRECTORIES =
-      Set.of("file", "hdfs", "viewfs", "webhdfs", "swebhdfs");
 
   private final Configuration conf;
   private final FileSystem fs;
   private final Path root;
   private final Permissions permissions;
+  private final TableVersion version;
+  private final TrashBin trash;
   private final Map<Path, PendingUploads> uploads = new ConcurrentHashMap<>();
-  private final Map<URI, Boolean> trashIsOn = new ConcurrentHashMap<>();
 
   public HadoopStorage(Path root, Configuration conf) throws IOException {
     this(root, conf, Optional::empty);
@@ -70,35 +51,8 @@ public final class HadoopStorage implements Storage {
     this.fs = root.getFileSystem(conf);
     this.root = fs.makeQualified(root);
     this.permissions = new Permissions(fs, this.root, inheritance);
-  }
-
-  /** Whether directories are real, with times and permissions, and are renamed at once. */
-  public static boolean hasDirectories(FileSystem fs) {
-    return WITH_DIRECTORIES.contains(String.valueOf(fs.getUri().getScheme()));
-  }
-
-  public static void rename(FileSystem fs, Path from, Path to) throws IOException {
-    if (!fs.rename(from, to)) {
-      throw new IOException("Cannot rename " + from + " to " + to);
-    }
-  }
-
-  /** Does nothing if there is no such path. */
-  public static void deleteTree(FileSystem fs, Path path) throws IOException {
-    delete(fs, path, true);
-  }
-
-  private static void delete(FileSystem fs, Path path, boolean recursive) throws IOException {
-    // Hadoop cannot name the checksum of a file with a colon, which therefore has none.
-    FileSystem own =
-        fs instanceof ChecksumFileSystem checked && path.getName().contains(":")
-            ? checked.getRawFileSystem()
-            : fs;
-    if (Links.isLink(path)) {
-      Links.delete(path);
-    } else if (!own.delete(path, recursive) && own.exists(path)) {
-      throw new IOException("Cannot delete " + path);
-    }
+    this.version = new TableVersion(fs, this.root);
+    this.trash = new TrashBin(conf);
   }
 
   public String root() {
@@ -174,7 +128,7 @@ public final class HadoopStorage implements Storage {
     }
     if (!uploaded) {
       permissions.shareFile(draft);
-      rename(fs, draft, path);
+      FileOperations.rename(fs, draft, path);
     }
   }
 
@@ -214,12 +168,12 @@ public final class HadoopStorage implements Storage {
     if (pending.isPresent() && pending.get().holds(from)) {
       pending.get().complete(from, to);
     } else if (isOwnFileSystem(to)) {
-      rename(fs, from, to);
+      FileOperations.rename(fs, from, to);
     } else {
       FileSystem other = fileSystem(to);
       Path copy = new Path(to.getParent() + "/." + to.getName() + ".copy");
       FileUtil.copy(fs, from, other, copy, false, conf);
-      rename(other, copy, to);
+      FileOperations.rename(other, copy, to);
       fs.delete(from, false);
     }
   }
@@ -231,34 +185,16 @@ public final class HadoopStorage implements Storage {
     if (pending.isPresent() && path.depth() > root.depth() + 2 && pending.get().holds(path)) {
       pending.get().abort(path);
     } else {
-      delete(fileSystem(path), path, false);
+      FileOperations.deleteFile(fileSystem(path), path);
     }
   }
 
   /** As in Hive, a file that the trash does not take is deleted. */
   @Override
   public void trash(String file) throws IOException {
-    if (!moveToTrash(new Path(file))) {
+    Path path = new Path(file);
+    if (!trash.tryMove(fileSystem(path), path)) {
       delete(file);
-    }
-  }
-
-  /** Returns false if the trash is off, or does not take the path. */
-  public boolean moveToTrash(Path path) throws IOException {
-    FileSystem own = fileSystem(path);
-    if (!trashIsOn.containsKey(own.getUri())) {
-      trashIsOn.put(
-          own.getUri(),
-          conf.getFloat(CommonConfigurationKeysPublic.FS_TRASH_INTERVAL_KEY, 0) > 0
-              || own.getServerDefaults(path).getTrashInterval() > 0);
-    }
-    try {
-      return trashIsOn.getOrDefault(own.getUri(), false)
-          && !Links.isLink(path)
-          && Trash.moveToAppropriateTrash(own, path, conf);
-    } catch (IOException | IllegalArgumentException e) {
-      LOG.warn("Cannot move {} to the trash", path, e);
-      return false;
     }
   }
 
@@ -282,41 +218,17 @@ public final class HadoopStorage implements Storage {
       uploadsOf(path).discard();
       uploads.remove(path);
     }
-    deleteTree(fs, path);
+    FileOperations.deleteTree(fs, path);
   }
 
   @Override
   public String version(String directory) throws IOException {
-    try {
-      FileStatus status = fs.getFileStatus(hasDirectories(fs) ? root : new Path(root, VERSION));
-      String etag = status instanceof EtagSource tagged ? tagged.getEtag() : "";
-      return status.getModificationTime()
-          + " "
-          + (status.isFile() ? status.getLen() : 0)
-          + " "
-          + etag;
-    } catch (FileNotFoundException | AccessControlException e) {
-      return "";
-    }
+    return version.read();
   }
 
-  /** A real directory's time changes with its entries, but only as often as its clock ticks. */
   @Override
   public void advanceVersion(String directory) throws IOException {
-    if (!hasDirectories(fs)) {
-      try (OutputStream out = fs.create(new Path(root, VERSION), true)) {
-        int length = ThreadLocalRandom.current().nextInt(1000);
-        out.write((UUID.randomUUID() + " ".repeat(length)).getBytes(UTF_8));
-      }
-      return;
-    }
-    String before = version(directory);
-    Path marker = new Path(root, Workspace.passingName());
-    for (int tries = 0; tries < 200 && version(directory).equals(before); tries++) {
-      Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(tries));
-      fs.mkdirs(marker);
-      fs.delete(marker, false);
-    }
+    version.advance();
   }
 
   @Override

@@ -88,7 +88,7 @@ public final class PendingUploads {
       }
       Parallel.forEach(open, this::abort);
     }
-    HadoopStorage.deleteTree(fs, magic);
+    FileOperations.deleteTree(fs, magic);
     refresh();
   }
 

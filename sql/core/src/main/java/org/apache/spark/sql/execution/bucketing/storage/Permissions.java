@@ -46,13 +46,13 @@ public final class Permissions {
     this.root = root;
     this.inheritance =
         Suppliers.memoize(
-            () -> HadoopStorage.hasDirectories(fs) ? inheritance.get() : Optional.empty());
+            () -> FileOperations.hasDirectories(fs) ? inheritance.get() : Optional.empty());
   }
 
   /** Why this user could not add files to a directory, or remove these entries from it. */
   public static Optional<String> whyReadOnly(
       FileSystem fs, Path directory, Set<FileVersion> removed) throws IOException {
-    if (!HadoopStorage.hasDirectories(fs)) {
+    if (!FileOperations.hasDirectories(fs)) {
       return Optional.empty();
     }
     Set<Path> changed = new HashSet<>(Set.of(nearestExisting(fs, directory)));
@@ -121,7 +121,7 @@ public final class Permissions {
 
   /** Empty if the umask leaves all that the root allows. */
   private Optional<Grants> readGrants() {
-    if (!HadoopStorage.hasDirectories(fs)) {
+    if (!FileOperations.hasDirectories(fs)) {
       return Optional.empty();
     }
     try {

@@ -26,7 +26,7 @@ import org.apache.spark.sql.catalyst.catalog.CatalogTablePartition;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.bucketing.publish.Destination;
 import org.apache.spark.sql.execution.bucketing.publish.TableWriter;
-import org.apache.spark.sql.execution.bucketing.storage.HadoopStorage;
+import org.apache.spark.sql.execution.bucketing.storage.FileOperations;
 import org.apache.spark.sql.execution.bucketing.storage.Parallel;
 import org.apache.spark.sql.execution.bucketing.storage.PendingUploads;
 import org.apache.spark.sql.execution.bucketing.storage.PublishErrors;
@@ -161,7 +161,7 @@ final class StagedFiles {
             namesIn(partition),
             name -> {
               String to = newName.apply(name);
-              HadoopStorage.rename(fs, new Path(directory, name), new Path(directory, to));
+              FileOperations.rename(fs, new Path(directory, name), new Path(directory, to));
               return to;
             });
     put(partition, directory, renamed);
