@@ -44,6 +44,10 @@ public final class PublishException extends IOException {
     return new PublishException(Kind.CONFLICT, path, reason);
   }
 
+  static PublishException lockTakenOver(String root) {
+    return conflict(root, "it took over the table's lock");
+  }
+
   static PublishException causedBy(Kind kind, String path, Exception cause) {
     String reason =
         cause instanceof PublishException known

@@ -152,7 +152,7 @@ public final class Publisher {
           PublishException.Kind.INCOMPLETE, root, failure.orElseThrow());
     } else if (!markers.has(workspace.writer(), Decision.KEEP)) {
       throw markers.isAlive(workspace.writer())
-          ? PublishException.conflict(root, "it took over the table's lock")
+          ? PublishException.lockTakenOver(root)
           : new PublishException(
               PublishException.Kind.INCOMPLETE, root, "the table's directory was moved or deleted");
     }

@@ -120,8 +120,7 @@ final class Recovery {
             || write.journal().format() != Journal.CONDITIONAL_FORMAT
             || workspace.markers().has(owner, Decision.KEEP);
     if (!mayFinish) {
-      failure =
-          Optional.of(PublishException.conflict(workspace.root(), "it took over the table's lock"));
+      failure = Optional.of(PublishException.lockTakenOver(workspace.root()));
     }
     for (Chores.Chore attempt : List.of(first, second)) {
       if (mayFinish && !finished && !workspace.markers().has(owner, Decision.UNDO)) {

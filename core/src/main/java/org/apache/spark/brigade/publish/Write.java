@@ -26,6 +26,12 @@ public record Write(
     List<Premise> premises,
     boolean isConditional) {
 
+  /** A write that keeps the table, and that depends on no file which its statement has read. */
+  public Write(
+      Catalog.Entries entries, List<Change> changes, Disposal disposal, Permissions permissions) {
+    this(entries, changes, disposal, permissions, Optional.empty(), List.of(), false);
+  }
+
   /** What a statement has read in a directory, and must find again under the lock. */
   public record Premise(String directory, Set<FileVersion> files, Kind kind) {
     /** What other writers may have done to it. */

@@ -18,6 +18,7 @@ import org.apache.hadoop.fs.Path;
 import org.apache.spark.brigade.BucketFileName;
 import org.apache.spark.brigade.BucketHash;
 import org.apache.spark.brigade.BucketLayout;
+import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.bucketing.Interop;
 import org.apache.spark.sql.catalyst.bucketing.KeyTypes;
 import org.apache.spark.sql.catalyst.expressions.GenericInternalRow;
@@ -29,7 +30,6 @@ import org.apache.spark.sql.execution.datasources.FileStatusWithMetadata;
 import org.apache.spark.sql.execution.datasources.PartitionDirectory;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructType;
-import scala.collection.immutable.Seq;
 
 /**
  * A partition, or an unpartitioned table, with its files and what is known of their layout.
@@ -127,17 +127,10 @@ public record Directory(
 
   /** The directory with only the files of these paths, be they placeholders or not. */
   public Directory withOnly(Set<Path> paths) {
-    return new Directory(
-        name,
-        new PartitionDirectory(
-            listed.values(),
-            Interop.seq(files().stream().filter(file -> paths.contains(file.getPath())).toList())),
-        isNested,
-        label,
-        layout,
-        reading,
-        bucketFiles.stream().filter(file -> paths.contains(file.path())).toList(),
-        doubt);
+    return with(
+        listed.values(),
+        files().stream().filter(file -> paths.contains(file.getPath())).toList(),
+        bucketFiles.stream().filter(file -> paths.contains(file.path())).toList());
   }
 
   /**
@@ -167,32 +160,20 @@ public record Directory(
               files.stream()
                   .flatMap(file -> Stream.ofNullable(byPath.get(file.getPath())))
                   .toList();
-          parts.add(
-              new Directory(
-                  name,
-                  new PartitionDirectory(new GenericInternalRow(values), Interop.seq(files)),
-                  isNested,
-                  label,
-                  layout,
-                  reading,
-                  own,
-                  doubt));
+          parts.add(with(new GenericInternalRow(values), files, own));
         });
     return parts;
   }
 
   /** The directory with these files only. */
   public Directory withFiles(List<DataFile> kept) {
-    Seq<FileStatusWithMetadata> statuses = Interop.seq(Lists.transform(kept, DataFile::status));
-    return new Directory(
-        name,
-        new PartitionDirectory(listed.values(), statuses),
-        isNested,
-        label,
-        layout,
-        reading,
-        kept,
-        doubt);
+    return with(listed.values(), Lists.transform(kept, DataFile::status), kept);
+  }
+
+  private Directory with(
+      InternalRow values, List<FileStatusWithMetadata> files, List<DataFile> withBuckets) {
+    PartitionDirectory part = new PartitionDirectory(values, Interop.seq(files));
+    return new Directory(name, part, isNested, label, layout, reading, withBuckets, doubt);
   }
 
   /** Drops a layout under which equal keys may lie in different buckets. */

@@ -7,7 +7,6 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.catalyst.bucketing.BucketError;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
-import org.apache.spark.sql.execution.bucketing.catalog.CatalogEntries;
 import org.apache.spark.sql.execution.bucketing.publish.Destination;
 import org.apache.spark.sql.execution.bucketing.publish.DroppedTable;
 import org.apache.spark.sql.execution.bucketing.shim.CatalogShim;
@@ -58,7 +57,7 @@ public final class ReplacedTable {
 
   boolean ownedItsFiles() {
     try {
-      return CatalogEntries.ownsFiles(old) && destination.liesIn(old);
+      return destination.isOwnedBy(old);
     } catch (IOException e) {
       throw BucketError.unchecked(e);
     }

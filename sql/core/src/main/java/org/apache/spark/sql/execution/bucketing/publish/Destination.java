@@ -25,6 +25,7 @@ import org.apache.spark.sql.catalyst.catalog.SessionCatalog;
 import org.apache.spark.sql.classic.SparkSession;
 import org.apache.spark.sql.execution.bucketing.catalog.CatalogEntries;
 import org.apache.spark.sql.execution.bucketing.catalog.PartitionNames;
+import org.apache.spark.sql.execution.bucketing.listing.WholeDirectories;
 import org.apache.spark.sql.execution.bucketing.storage.Links;
 import org.apache.spark.sql.execution.bucketing.storage.Listings;
 import org.apache.spark.sql.execution.bucketing.storage.Parallel;
@@ -82,6 +83,11 @@ public record Destination(
     return identifier.flatMap(name -> CatalogEntries.find(catalog(), name));
   }
 
+  /** Lists the table's directories as a query would. */
+  public WholeDirectories wholeDirectories() throws IOException {
+    return new WholeDirectories(session, root, hadoopConf);
+  }
+
   public FileSystem fileSystem() throws IOException {
     return root.getFileSystem(hadoopConf);
   }
@@ -90,6 +96,11 @@ public record Destination(
   public boolean liesIn(CatalogTable table) throws IOException {
     return table.storage().locationUri().isDefined()
         && isWithin(resolved(root), resolved(new Path(table.location())));
+  }
+
+  /** Whether dropping that table would delete the root's files. */
+  public boolean isOwnedBy(CatalogTable table) throws IOException {
+    return CatalogEntries.ownsFiles(table) && liesIn(table);
   }
 
   /** Whether the root is that table's directory. */

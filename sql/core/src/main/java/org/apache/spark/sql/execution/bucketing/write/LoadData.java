@@ -72,10 +72,7 @@ public final class LoadData {
                     entries,
                     List.of(change),
                     WritePlanner.hiveDisposal(table),
-                    Write.Permissions.PARENT,
-                    Optional.empty(),
-                    List.of(),
-                    /* isConditional= */ false));
+                    Write.Permissions.PARENT));
           });
     } finally {
       destination.refresh();

@@ -7,7 +7,6 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.ToLongFunction;
@@ -26,7 +25,6 @@ import org.apache.spark.sql.execution.CommandExecutionMode;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.bucketing.catalog.RowLayout;
 import org.apache.spark.sql.execution.bucketing.listing.DataFile;
-import org.apache.spark.sql.execution.bucketing.listing.Directory;
 import org.apache.spark.sql.execution.bucketing.publish.Destination;
 import org.apache.spark.sql.execution.bucketing.storage.Parallel;
 import org.apache.spark.sql.execution.bucketing.trust.BucketFile;
@@ -143,13 +141,12 @@ final class ReadBack {
 
   /** Plans the rows of some directories, each with its number as its last column, for a write. */
   private SparkPlan arrange(List<Claim> claims) {
-    List<Directory> directories = new ArrayList<>();
+    List<PartitionDirectory> directories = new ArrayList<>();
     for (Claim claim : claims) {
       InternalRow number = new GenericInternalRow(new Object[] {directories.size()});
-      PartitionDirectory listed =
+      directories.add(
           new PartitionDirectory(
-              number, Interop.seq(Lists.transform(claim.files(), BucketFile::status)));
-      directories.add(Directory.unbucketed("", listed, Optional.empty(), "it is staged"));
+              number, Interop.seq(Lists.transform(claim.files(), BucketFile::status))));
     }
     StructType numbered = new StructType().add(NUMBER, DataTypes.IntegerType);
     LogicalPlan rows =

@@ -16,7 +16,6 @@ import org.apache.spark.sql.catalyst.bucketing.KeyTypes;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.execution.CommandExecutionMode;
 import org.apache.spark.sql.execution.bucketing.catalog.TableLayouts;
-import org.apache.spark.sql.execution.bucketing.listing.Directory;
 import org.apache.spark.sql.execution.datasources.FileFormat;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.execution.datasources.LogicalRelation$;
@@ -78,15 +77,10 @@ record RoundTrip(TableReader reader, StructType columns, RowWatch watch) {
   }
 
   void require(StagedFiles staged) throws IOException {
-    List<Directory> directories = new ArrayList<>();
+    List<PartitionDirectory> directories = new ArrayList<>();
     for (Partition partition : staged.partitions()) {
       FileStatus[] files = staged.filesIn(partition).toArray(FileStatus[]::new);
-      directories.add(
-          Directory.unbucketed(
-              "",
-              PartitionDirectory.apply(InternalRow.empty(), files),
-              Optional.empty(),
-              "it is staged"));
+      directories.add(PartitionDirectory.apply(InternalRow.empty(), files));
     }
     if (watch.total() != checksum(reader.relation(directories, new StructType()), columns)) {
       throw BucketError.BUCKET_REWRITE_WOULD_LOSE_DATA.refusal(

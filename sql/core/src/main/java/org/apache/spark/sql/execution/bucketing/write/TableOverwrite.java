@@ -24,7 +24,6 @@ import org.apache.spark.sql.execution.CommandExecutionMode;
 import org.apache.spark.sql.execution.bucketing.catalog.CatalogEntries;
 import org.apache.spark.sql.execution.bucketing.catalog.NewTables;
 import org.apache.spark.sql.execution.bucketing.listing.SerDeFormats;
-import org.apache.spark.sql.execution.bucketing.listing.WholeDirectories;
 import org.apache.spark.sql.execution.bucketing.overwrite.ReplacedTable;
 import org.apache.spark.sql.execution.bucketing.publish.Destination;
 import org.apache.spark.sql.execution.bucketing.publish.TableWriter;
@@ -153,7 +152,7 @@ public final class TableOverwrite {
             location(session, declared).toUri(),
             schema);
     Destination destination = Destination.of(session, table);
-    if (!(CatalogEntries.ownsFiles(old) && destination.liesIn(old))) {
+    if (!destination.isOwnedBy(old)) {
       state.catalog().validateTableLocation(table);
     }
     Rehearsal.ofTable(destination, table, old);
@@ -193,8 +192,7 @@ public final class TableOverwrite {
     }
     Destination destination =
         Destination.of(session, declared, location(session, declared), new StructType());
-    if (new WholeDirectories(session, destination.root(), destination.hadoopConf())
-        .findsJournal()) {
+    if (destination.wholeDirectories().findsJournal()) {
       try (TableWriter writer = TableWriter.open(destination, TableWriter.Manner.NATIVE)) {
         writer.lock();
       }

@@ -13,7 +13,6 @@ import org.apache.spark.brigade.publish.Write;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.catalyst.catalog.CatalogTablePartition;
 import org.apache.spark.sql.classic.SparkSession;
-import org.apache.spark.sql.execution.bucketing.listing.WholeDirectories;
 import org.apache.spark.sql.execution.bucketing.publish.Destination;
 import org.apache.spark.sql.execution.bucketing.publish.PartitionEntries;
 import org.apache.spark.sql.execution.bucketing.publish.PartitionFilter;
@@ -35,10 +34,9 @@ public record TableRead(
   static TableRead now(
       Destination destination, CatalogTable table, PartitionFilter filter, Write.Premise.Kind kind)
       throws IOException {
-    WholeDirectories whole =
-        new WholeDirectories(destination.session(), destination.root(), destination.hadoopConf());
-    return new TableRead(
-        table, filter, whole.contents(directories(destination, table, filter)), kind);
+    Map<Path, Set<FileVersion>> files =
+        destination.wholeDirectories().contents(directories(destination, table, filter));
+    return new TableRead(table, filter, files, kind);
   }
 
   /**

@@ -4,6 +4,7 @@ import com.google.common.collect.Maps;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.bucketing.Interop;
@@ -16,6 +17,7 @@ import org.apache.spark.sql.execution.bucketing.listing.SerDeFormats;
 import org.apache.spark.sql.execution.bucketing.trust.Reading;
 import org.apache.spark.sql.execution.datasources.FileFormat;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
+import org.apache.spark.sql.execution.datasources.PartitionDirectory;
 import org.apache.spark.sql.execution.datasources.V1WriteCommand;
 import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.types.StructField;
@@ -47,7 +49,11 @@ record TableReader(
   }
 
   /** A relation of these directories, whose partition values have this schema. */
-  HadoopFsRelation relation(List<Directory> directories, StructType partitionSchema) {
+  HadoopFsRelation relation(List<PartitionDirectory> staged, StructType partitionSchema) {
+    List<Directory> directories =
+        staged.stream()
+            .map(files -> Directory.unbucketed("", files, Optional.empty(), "it is staged"))
+            .toList();
     return new HadoopFsRelation(
         new DirectoryIndex(Interop.emptySeq(), partitionSchema, directories),
         partitionSchema,

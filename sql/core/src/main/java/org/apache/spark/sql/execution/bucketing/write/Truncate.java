@@ -55,14 +55,7 @@ public final class Truncate {
               changes.addAll(List.of(emptied(entries, Partition.ROOT), WritePlanner.STREAM_LOG));
             }
             return Optional.of(
-                new Write(
-                    entries,
-                    changes,
-                    Write.Disposal.DELETE,
-                    Write.Permissions.UMASK,
-                    Optional.empty(),
-                    List.of(),
-                    /* isConditional= */ false));
+                new Write(entries, changes, Write.Disposal.DELETE, Write.Permissions.UMASK));
           });
     } finally {
       destination.refresh();

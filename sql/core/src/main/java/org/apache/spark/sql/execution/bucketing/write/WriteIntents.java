@@ -28,7 +28,6 @@ import org.apache.spark.sql.classic.SparkSession;
 import org.apache.spark.sql.execution.bucketing.catalog.CatalogEntries;
 import org.apache.spark.sql.execution.bucketing.catalog.LayoutColumns;
 import org.apache.spark.sql.execution.bucketing.catalog.TableLayouts;
-import org.apache.spark.sql.execution.bucketing.listing.WholeDirectories;
 import org.apache.spark.sql.execution.bucketing.publish.Destination;
 import org.apache.spark.sql.execution.bucketing.publish.PartitionEntries;
 import org.apache.spark.sql.execution.bucketing.publish.PartitionFilter;
@@ -104,7 +103,7 @@ final class WriteIntents {
     Mode mode = Mode.REPLACE_TABLE;
     if (destination.isPartitioned()
         && !TableOverwrite.isWhole(table)
-        && !(CatalogEntries.ownsFiles(old) && destination.liesIn(old))) {
+        && !destination.isOwnedBy(old)) {
       if (DDLUtils.isHiveTable(table)) {
         mode = Mode.REPLACE_TABLE_AND_LEAVE;
       } else if (((InsertIntoHadoopFsRelationCommand) command).dynamicPartitionOverwrite()) {
@@ -207,8 +206,7 @@ final class WriteIntents {
       directories.put(name, destination.directory(name, partitions));
     }
     Map<Path, Set<FileVersion>> files =
-        new WholeDirectories(destination.session(), destination.root(), destination.hadoopConf())
-            .contents(directories.values());
+        destination.wholeDirectories().contents(directories.values());
     return Map.copyOf(Maps.transformValues(directories, path -> requireNonNull(files.get(path))));
   }
 }

@@ -87,8 +87,7 @@ final class WritePlanner {
       entries = fetch();
     }
     Partition prefix = destination.nameOf(intent.named());
-    boolean clears = intent.mode() == Mode.OVERWRITE_MATCHING && intent.dynamicColumns() > 0;
-    if (clears) {
+    if (dropsOtherPartitions()) {
       for (Partition other : Sets.difference(entries.partitions().keySet(), staged.keySet())) {
         Path directory = destination.directory(other, entries.partitions());
         if (Links.isLink(directory)) {
@@ -102,7 +101,9 @@ final class WritePlanner {
       changes.add(Write.Change.without(prefix, Write.Mode.CLEAR, Optional.empty()));
     }
     boolean overwrites = intent.mode() != Mode.APPEND && intent.mode() != Mode.REWRITE;
-    if (overwrites && prefix.equals(Partition.ROOT) && (clears || !destination.isPartitioned())) {
+    if (overwrites
+        && prefix.equals(Partition.ROOT)
+        && (dropsOtherPartitions() || !destination.isPartitioned())) {
       changes.add(STREAM_LOG);
     }
     return write(entries, changes, disposal(), Optional.empty());
@@ -143,8 +144,15 @@ final class WritePlanner {
         : Write.Permissions.UMASK;
   }
 
+  /**
+   * Whether the insert also drops the partitions that match its PARTITION clause and get no row.
+   */
+  private boolean dropsOtherPartitions() {
+    return intent.mode() == Mode.OVERWRITE_MATCHING && intent.dynamicColumns() > 0;
+  }
+
   private MetastoreEntries fetch() {
-    return intent.mode() == Mode.OVERWRITE_MATCHING && intent.dynamicColumns() > 0
+    return dropsOtherPartitions()
         ? writer.catalog().readMatching(intent.named())
         : writer.catalog().read(staged.keySet());
   }

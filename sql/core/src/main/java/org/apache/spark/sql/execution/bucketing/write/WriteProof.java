@@ -73,13 +73,15 @@ record WriteProof(BucketLayout layout, TableReader reader, WriteId id, Optional<
 
   /** The id for files that were read back and found in the layout. */
   WriteId readBackId() {
-    return id.markedReadBack(reader.reading().settings(layout), reader.reading().timeSettings());
+    return markedReadBack(layout, reader, id);
   }
 
   private static WriteProof readingBack(BucketLayout layout, TableReader reader, WriteId id) {
-    WriteId marked =
-        id.markedReadBack(reader.reading().settings(layout), reader.reading().timeSettings());
-    return new WriteProof(layout, reader, marked, Optional.empty());
+    return new WriteProof(layout, reader, markedReadBack(layout, reader, id), Optional.empty());
+  }
+
+  private static WriteId markedReadBack(BucketLayout layout, TableReader reader, WriteId id) {
+    return id.markedReadBack(reader.reading().settings(layout), reader.reading().timeSettings());
   }
 
   /** Whether the session has Parquet store the dates and timestamps in a type as they are. */
