@@ -115,21 +115,23 @@ final class Recovery {
     Chores.Chore second = () -> replay.finish(Replay.Labels.OPTIONAL);
     Optional<Exception> failure = Optional.empty();
     boolean finished = false;
-    boolean mayFinish =
-        plan.isPresent()
-            || write.journal().format() != Journal.CONDITIONAL_FORMAT
-            || workspace.markers().has(owner, Decision.KEEP);
-    if (!mayFinish) {
+    // Only its own writer has checked the premises of a conditional write, under an unbroken lock.
+    if (plan.isEmpty()
+        && write.journal().format() == Journal.CONDITIONAL_FORMAT
+        && !workspace.markers().has(owner, Decision.KEEP)) {
       failure = Optional.of(PublishException.lockTakenOver(workspace.root()));
-    }
-    for (Chores.Chore attempt : List.of(first, second)) {
-      if (mayFinish && !finished && !workspace.markers().has(owner, Decision.UNDO)) {
+    } else {
+      for (Chores.Chore attempt : List.of(first, second)) {
+        if (workspace.markers().has(owner, Decision.UNDO)) {
+          break;
+        }
         failure = failureOf(attempt);
         finished = failure.isEmpty();
-        if (!finished) {
-          LOG.warn("Cannot finish {}", write.path(), failure.get());
-          workspace.listAgain();
+        if (finished) {
+          break;
         }
+        LOG.warn("Cannot finish {}", write.path(), failure.get());
+        workspace.listAgain();
       }
     }
     if (!finished) {

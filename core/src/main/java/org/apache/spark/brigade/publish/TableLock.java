@@ -20,8 +20,8 @@ import org.jspecify.annotations.Nullable;
  * the file system's clock, and the writer gives it up after the shorter {@link #LEASE} by its own.
  */
 final class TableLock {
-  static final Duration LEASE = Duration.ofSeconds(20);
-  static final Duration EXPIRY = Duration.ofSeconds(30);
+  private static final Duration LEASE = Duration.ofSeconds(20);
+  private static final Duration EXPIRY = Duration.ofSeconds(30);
 
   private static final Duration LONGEST_WAIT = Duration.ofMinutes(30);
   private static final int LONGEST_PAUSE_MILLIS = 1000;

@@ -72,7 +72,7 @@ final class SerDeFileFormat implements FileFormat, DataSourceRegister {
     hadoopConf.set(
         serdeConstants.LIST_COLUMN_TYPES,
         Stream.of(dataSchema.fields())
-            .map(field -> KeyTypes.declared(field))
+            .map(KeyTypes::declared)
             .map(SerDeFileFormat::hiveType)
             .collect(joining(",")));
     return new SerDeFileReader(

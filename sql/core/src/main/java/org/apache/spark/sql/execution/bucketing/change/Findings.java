@@ -20,6 +20,13 @@ import org.apache.spark.sql.types.StructType;
 final class Findings implements Serializable {
   private static final long serialVersionUID = 1;
 
+  // The columns of the rows that the search reports.
+  private static final int CLAUSE = 0;
+  private static final int OLD_FILE = 1;
+  private static final int HAS_NEW_ROW = 2;
+  private static final int NEW_PARTITION = 3;
+  private static final int FIRST_BUCKET = 4;
+
   /** The numbers of the files that hold a row which is updated or deleted. */
   final BitSet changedFiles = new BitSet();
 
@@ -45,20 +52,22 @@ final class Findings implements Serializable {
     UnsafeProjection toKey = UnsafeProjection.create(partition);
     while (rows.hasNext()) {
       InternalRow row = rows.next();
-      int clause = row.getInt(0);
+      int clause = row.getInt(CLAUSE);
       if (clause == Clause.NONE) {
-        found.matchedFiles.set(row.getInt(1));
+        found.matchedFiles.set(row.getInt(OLD_FILE));
         continue;
       }
       found.rowsOfClause[clause]++;
-      if (!row.isNullAt(1)) {
-        found.changedFiles.set(row.getInt(1));
+      if (!row.isNullAt(OLD_FILE)) {
+        found.changedFiles.set(row.getInt(OLD_FILE));
       }
-      if (row.getBoolean(2)) {
+      if (row.getBoolean(HAS_NEW_ROW)) {
         List<BitSet> buckets =
-            found.bucketsOf(toKey.apply(row.getStruct(3, partition.length())), row.numFields() - 4);
+            found.bucketsOf(
+                toKey.apply(row.getStruct(NEW_PARTITION, partition.length())),
+                row.numFields() - FIRST_BUCKET);
         for (int i = 0; i < buckets.size(); i++) {
-          buckets.get(i).set(row.getInt(4 + i));
+          buckets.get(i).set(row.getInt(FIRST_BUCKET + i));
         }
       }
     }

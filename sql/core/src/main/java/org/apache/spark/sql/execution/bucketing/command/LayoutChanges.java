@@ -155,8 +155,8 @@ public final class LayoutChanges {
         : destination.catalog().listPartitionNames(table.identifier(), Option.empty()).nonEmpty();
   }
 
-  private static CatalogTable store(
-      Destination destination, CatalogTable table, TableWriter writer) {
+  private static CatalogTable store(Destination destination, CatalogTable table, TableWriter writer)
+      throws IOException {
     writer.requireLock();
     destination.catalog().alterTable(table);
     destination.catalog().refreshTable(table.identifier());

@@ -207,15 +207,6 @@ public record Directory(
     return files().stream().mapToLong(FileStatusWithMetadata::getLen).sum();
   }
 
-  /** The bytes in each bucket, over directories that are all in this layout. */
-  public static long[] bucketBytes(BucketLayout layout, List<Directory> directories) {
-    long[] bytes = new long[layout.count()];
-    for (Directory directory : directories) {
-      directory.bucketFiles.forEach(file -> bytes[file.bucket()] += file.length());
-    }
-    return bytes;
-  }
-
   public boolean isProven() {
     return bucketFiles.stream().allMatch(DataFile::proven);
   }

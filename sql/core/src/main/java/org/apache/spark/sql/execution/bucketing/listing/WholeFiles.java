@@ -36,7 +36,7 @@ import scala.collection.immutable.Seq;
  * after it. An index takes its files from its cache, so this poses as one. Listings are kept in
  * Spark's own cache for as long as the table's version stays the same.
  */
-public final class WholeFiles extends FileStatusCache {
+final class WholeFiles extends FileStatusCache {
   /** By the index that a relation has, and so for as long as Spark keeps that. */
   private static final ConcurrentMap<FileIndex, Kept> KEPT = new MapMaker().weakKeys().makeMap();
 

@@ -19,10 +19,8 @@ import java.util.TreeMap;
 import java.util.stream.IntStream;
 import org.apache.spark.brigade.BucketLayout;
 import org.apache.spark.brigade.publish.Catalog;
-import org.apache.spark.brigade.publish.LockLostException;
 import org.apache.spark.brigade.publish.Partition;
 import org.apache.spark.brigade.publish.Workspace;
-import org.apache.spark.sql.catalyst.bucketing.BucketError;
 import org.apache.spark.sql.catalyst.bucketing.BucketedTables;
 import org.apache.spark.sql.catalyst.bucketing.Interop;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
@@ -117,7 +115,7 @@ public final class MetastoreEntries implements Catalog.Entries {
             .toList();
     if (withholds) {
       if (DDLUtils.isDatasourceTable(table.get())) {
-        PartitionEntries.pinLabels(destination, table.get(), this::requireLock);
+        PartitionEntries.pinLabels(destination, table.get(), workspace::requireLock);
         partitions.replaceAll((name, entry) -> Relabel.partition(entry, label(name)));
       }
       withdrawTable();
@@ -274,8 +272,8 @@ public final class MetastoreEntries implements Catalog.Entries {
     return requireNonNull(partitions.get(partition));
   }
 
-  private void alter(Map<Partition, CatalogTablePartition> changed) {
-    PartitionEntries.alter(destination, List.copyOf(changed.values()), this::requireLock);
+  private void alter(Map<Partition, CatalogTablePartition> changed) throws IOException {
+    PartitionEntries.alter(destination, List.copyOf(changed.values()), workspace::requireLock);
     partitions.putAll(changed);
   }
 
@@ -283,14 +281,6 @@ public final class MetastoreEntries implements Catalog.Entries {
     workspace.requireLock();
     destination.catalog().alterTable(changed);
     table = destination.table();
-  }
-
-  private void requireLock() {
-    try {
-      workspace.requireLock();
-    } catch (LockLostException e) {
-      throw BucketError.unchecked(e);
-    }
   }
 
   private static Optional<BucketLayout> next(CatalogTable table) {

@@ -1,12 +1,14 @@
 package org.apache.spark.sql.execution.bucketing.publish;
 
 import com.google.common.collect.Lists;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import org.apache.spark.brigade.BucketLayout;
+import org.apache.spark.brigade.publish.Chores;
 import org.apache.spark.brigade.publish.Partition;
 import org.apache.spark.sql.catalyst.bucketing.Interop;
 import org.apache.spark.sql.catalyst.catalog.CatalogStorageFormat;
@@ -56,7 +58,8 @@ public final class PartitionEntries {
 
   /** Alters partitions in calls of a size that a metastore answers in time, each under the lock. */
   public static void alter(
-      Destination destination, List<CatalogTablePartition> changed, Runnable requireLock) {
+      Destination destination, List<CatalogTablePartition> changed, Chores.Chore requireLock)
+      throws IOException {
     for (List<CatalogTablePartition> batch : Lists.partition(changed, PER_CALL)) {
       requireLock.run();
       destination
@@ -68,7 +71,8 @@ public final class PartitionEntries {
   /**
    * Has every partition record its own layout, which until now may have followed from the table's.
    */
-  public static void pinLabels(Destination destination, CatalogTable table, Runnable requireLock) {
+  public static void pinLabels(
+      Destination destination, CatalogTable table, Chores.Chore requireLock) throws IOException {
     String own = DDLUtils.isDatasourceTable(table) ? TableLayouts.LABEL : TableLayouts.HIVE_VERSION;
     List<CatalogTablePartition> pinned = new ArrayList<>();
     for (CatalogTablePartition partition : destination.partitions(Map.of()).values()) {

@@ -10,7 +10,6 @@ import org.apache.spark.brigade.publish.Clock;
 import org.apache.spark.brigade.publish.Publisher;
 import org.apache.spark.brigade.publish.Workspace;
 import org.apache.spark.brigade.publish.Writers;
-import org.apache.spark.sql.catalyst.bucketing.BucketError;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.execution.bucketing.listing.SerDeFormats;
 import org.apache.spark.sql.execution.bucketing.storage.DriverClock;
@@ -111,12 +110,8 @@ public final class TableWriter implements AutoCloseable {
   }
 
   /** Throws if this driver has stalled for so long that another may have taken the lock. */
-  public void requireLock() {
-    try {
-      translate(workspace::requireLock);
-    } catch (IOException e) {
-      throw BucketError.unchecked(e);
-    }
+  public void requireLock() throws IOException {
+    translate(workspace::requireLock);
   }
 
   /** For a statement that has had the metastore move the table's directory. */

@@ -46,13 +46,14 @@ record UnparsedValues(
   static FileInspector inSerDe(
       CatalogTable table, CatalogStorageFormat storage, HadoopFsRelation relation) {
     StructType columns = relation.dataSchema();
-    StructType strings = asStrings(columns);
+
     boolean lastTakesRest =
         Stream.of(table.properties(), storage.properties())
             .anyMatch(
                 all ->
                     all.get("serialization.last.column.takes.rest").exists(Boolean::parseBoolean));
-    strings = lastTakesRest ? strings : strings.add(SURPLUS, DataTypes.StringType);
+    StructType strings =
+        lastTakesRest ? asStrings(columns) : asStrings(columns).add(SURPLUS, DataTypes.StringType);
     return new UnparsedValues(
         columns,
         TextValues.ofSerDe(table, storage),

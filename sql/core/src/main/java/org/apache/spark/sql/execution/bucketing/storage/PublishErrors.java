@@ -1,11 +1,9 @@
 package org.apache.spark.sql.execution.bucketing.storage;
 
-import static java.util.Objects.requireNonNull;
 
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.util.Collection;
-import java.util.List;
 import java.util.Map;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.hadoop.fs.Path;
@@ -53,17 +51,14 @@ public final class PublishErrors {
   public static void requireFilesKept(Collection<Path> directories, Exception failure) {
     FileNotFoundException missing =
         ExceptionUtils.throwableOfType(failure, FileNotFoundException.class);
-    for (Path directory :
-        missing == null || failure instanceof BucketError.Failure ? List.<Path>of() : directories) {
-      if (String.valueOf(requireNonNull(missing).getMessage())
-          .contains(directory.toUri().getPath() + "/")) {
+    if (missing == null || failure instanceof BucketError.Failure) {
+      return;
+    }
+    for (Path directory : directories) {
+      if (String.valueOf(missing.getMessage()).contains(directory.toUri().getPath() + "/")) {
+        String reason = "it replaced the files that were being read";
         throw BucketError.BUCKET_WRITE_CONFLICT.failure(
-            Map.of(
-                "path",
-                directory.toString(),
-                "reason",
-                "it replaced the files that were being read"),
-            failure);
+            Map.of("path", directory.toString(), "reason", reason), failure);
       }
     }
   }

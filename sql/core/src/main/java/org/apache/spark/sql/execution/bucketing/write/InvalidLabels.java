@@ -1,5 +1,6 @@
 package org.apache.spark.sql.execution.bucketing.write;
 
+import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -28,7 +29,8 @@ final class InvalidLabels {
 
   /** Returns whether the catalog was changed. The caller holds the table's lock. */
   static boolean remove(
-      WriteIntent intent, MetastoreEntries state, Set<Partition> written, TableWriter writer) {
+      WriteIntent intent, MetastoreEntries state, Set<Partition> written, TableWriter writer)
+      throws IOException {
     if (state.catalogTable().isEmpty()) {
       return false;
     }

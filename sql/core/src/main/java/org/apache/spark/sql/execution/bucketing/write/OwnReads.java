@@ -18,7 +18,7 @@ import org.apache.spark.sql.execution.datasources.LogicalRelation;
 public final class OwnReads {
   private OwnReads() {}
 
-  public static boolean isScanOf(CatalogTable table, LogicalPlan node) {
+  static boolean isScanOf(CatalogTable table, LogicalPlan node) {
     Predicate<CatalogTable> same = other -> other.identifier().equals(table.identifier());
     return (node instanceof LogicalRelation logical && logical.catalogTable().exists(same::test))
         || (node instanceof HiveTableRelation hive && same.test(hive.tableMeta()));

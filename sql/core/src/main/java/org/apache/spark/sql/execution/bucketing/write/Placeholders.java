@@ -9,7 +9,6 @@ import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
@@ -40,8 +39,10 @@ record Placeholders(FormatWriter writer, WriteIntent intent, StagedFiles staged)
     for (Partition partition : staged.partitions()) {
       if (staged.layoutOf(partition).isPresent()) {
         BitSet buckets = new BitSet();
-        Optional.ofNullable(replaced.get(partition))
-            .ifPresent(old -> buckets.or(old.keptBuckets()));
+        Rewrite.Replaced old = replaced.get(partition);
+        if (old != null) {
+          buckets.or(old.keptBuckets());
+        }
         staged
             .namesIn(partition)
             .forEach(

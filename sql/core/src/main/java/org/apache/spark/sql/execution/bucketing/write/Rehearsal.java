@@ -22,14 +22,14 @@ import org.apache.spark.sql.execution.bucketing.shim.CatalogShim;
  * Learns whether the catalog takes a new table, by creating and dropping an empty one like it. Only
  * the catalog knows what it refuses, and once the old rows are gone it is too late.
  */
-public final class Rehearsal {
+final class Rehearsal {
   /** No metastore refuses a partition's name for its length below this. */
   private static final int SAFE_LENGTH = 128;
 
   private Rehearsal() {}
 
   /** Does nothing if the new table has the old one's columns and format. */
-  public static void ofTable(Destination destination, CatalogTable table, CatalogTable old)
+  static void ofTable(Destination destination, CatalogTable table, CatalogTable old)
       throws IOException {
     FileSystem fs = destination.fileSystem();
     // A rehearsal needs a directory, and an overwrite may also replace a file.

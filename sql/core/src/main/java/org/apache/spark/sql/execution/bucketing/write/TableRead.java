@@ -46,8 +46,10 @@ public record TableRead(
     Destination destination = Destination.of(session, table);
     destination.requireSameTable(destination.findTable(), table);
     Set<Path> present = directories(destination, table, filter);
-    for (Path gone : Sets.difference(files.keySet(), present)) {
-      throw PublishErrors.conflict(gone, "it dropped or moved a partition that the statement read");
+    Set<Path> gone = Sets.difference(files.keySet(), present);
+    if (!gone.isEmpty()) {
+      throw PublishErrors.conflict(
+          gone.iterator().next(), "it dropped or moved a partition that the statement read");
     }
     return (kind == Write.Premise.Kind.UNCHANGED ? present : files.keySet())
         .stream()

@@ -141,17 +141,18 @@ public final class Transaction implements AutoCloseable {
     if (writer != null) {
       writer.close();
     }
-    for (Staged first : inserts.subList(0, Math.min(1, inserts.size()))) {
-      Destination destination = first.files.intent().destination();
-      Chores.attempt(() -> refresh(first.command, destination));
-      if (published) {
-        Chores.attempt(
-            () ->
-                destination
-                    .table()
-                    .ifPresent(
-                        table -> CommandUtils.updateTableStats(destination.session(), table)));
-      }
+    if (inserts.isEmpty()) {
+      return;
+    }
+    Staged first = inserts.get(0);
+    Destination destination = first.files.intent().destination();
+    Chores.attempt(() -> refresh(first.command, destination));
+    if (published) {
+      Chores.attempt(
+          () ->
+              destination
+                  .table()
+                  .ifPresent(table -> CommandUtils.updateTableStats(destination.session(), table)));
     }
   }
 
