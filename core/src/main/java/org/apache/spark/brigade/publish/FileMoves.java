@@ -41,7 +41,7 @@ record FileMoves(
   void moveIn(Write.Permissions permissions) throws IOException {
     Storage storage = workspace.storage();
     Map<String, String> moves = new ConcurrentSkipListMap<>();
-    fenced(
+    forEachUnderLock(
         steps.stream().filter(s -> s.entry() != Step.Entry.NONE && s.entry() != Step.Entry.DROP),
         step -> {
           if (presentIn(step).isEmpty()) {
@@ -51,7 +51,8 @@ record FileMoves(
             moves.put(Locations.child(staged(step), name), Locations.child(directory(step), name));
           }
         });
-    fenced(moves.entrySet().stream(), move -> storage.move(move.getKey(), move.getValue()));
+    forEachUnderLock(
+        moves.entrySet().stream(), move -> storage.move(move.getKey(), move.getValue()));
   }
 
   /** Removes the old files that are still as the journal has them, then emptied directories. */
@@ -70,23 +71,24 @@ record FileMoves(
         directories.addAll(ownDirectories(step));
       }
     }
-    fenced(files.stream(), disposal == Write.Disposal.TRASH ? storage::trash : storage::delete);
+    forEachUnderLock(
+        files.stream(), disposal == Write.Disposal.TRASH ? storage::trash : storage::delete);
     prune(directories);
   }
 
   /**
    * Removes the new files. The staged ones go first, so that no stalled move can land afterwards.
    */
-  FileMoves takeBack() throws IOException {
+  FileMoves removeAdded() throws IOException {
     Storage storage = workspace.storage();
     Set<String> waiting = new ConcurrentSkipListSet<>();
     storage.forEach(
         steps.stream().filter(step -> !step.added().isEmpty()).toList(),
         step -> waiting.addAll(added(step, staged(step), storage.contents(staged(step)))));
-    fenced(waiting.stream(), storage::delete);
+    forEachUnderLock(waiting.stream(), storage::delete);
 
     FileMoves now = list(workspace, folder, steps);
-    fenced(
+    forEachUnderLock(
         steps.stream().flatMap(step -> added(step, directory(step), now.presentIn(step)).stream()),
         storage::delete);
     prune(
@@ -128,7 +130,7 @@ record FileMoves(
           .add(directory);
     }
     for (List<String> level : byDepth.values()) {
-      fenced(level.stream(), workspace.storage()::deleteIfEmpty);
+      forEachUnderLock(level.stream(), workspace.storage()::deleteIfEmpty);
     }
   }
 
@@ -137,7 +139,7 @@ record FileMoves(
     return step.location() == null ? Locations.upTo(directory(step), workspace.root()) : List.of();
   }
 
-  private <T> void fenced(Stream<T> items, Storage.Action<T> change) throws IOException {
+  private <T> void forEachUnderLock(Stream<T> items, Storage.Action<T> change) throws IOException {
     workspace
         .storage()
         .forEach(

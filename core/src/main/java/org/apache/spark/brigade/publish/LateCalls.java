@@ -16,10 +16,10 @@ import org.apache.spark.brigade.BucketLayout;
 final class LateCalls {
   private final Workspace workspace;
   private final Catalog catalog;
-  private final List<Suspect> suspects = new ArrayList<>();
+  private final List<Caller> unconfirmed = new ArrayList<>();
 
   /** A journal, with the writer whose it is. */
-  record Suspect(String owner, Journal journal) {}
+  record Caller(String owner, Journal journal) {}
 
   LateCalls(Workspace workspace, Catalog catalog) {
     this.workspace = workspace;
@@ -27,30 +27,30 @@ final class LateCalls {
   }
 
   /** Makes a call on behalf of a journal, and throws unless the lock was held all through it. */
-  void watch(Suspect journal, Chores.Chore call) throws IOException {
+  void watch(Caller caller, Chores.Chore call) throws IOException {
     workspace.requireLock();
-    suspects.add(journal);
+    unconfirmed.add(caller);
     try {
       call.run();
     } finally {
       workspace.requireLock();
-      suspects.remove(suspects.size() - 1);
+      unconfirmed.remove(unconfirmed.size() - 1);
     }
   }
 
   /** Under the lock again: takes back any label or drop that such a call may have made. */
   void mend() throws IOException {
-    for (Suspect suspect : List.copyOf(suspects)) {
+    for (Caller caller : List.copyOf(unconfirmed)) {
       // While the journal is in force, no later write has touched its directories.
-      if (!workspace.storage().exists(Journal.path(workspace.path(suspect.owner)))) {
-        mend(suspect);
+      if (!workspace.storage().exists(Journal.path(workspace.path(caller.owner)))) {
+        mend(caller);
       }
-      suspects.remove(0);
+      unconfirmed.remove(0);
     }
   }
 
-  private void mend(Suspect suspect) throws IOException {
-    Journal journal = suspect.journal;
+  private void mend(Caller caller) throws IOException {
+    Journal journal = caller.journal;
     Catalog.Entries entries = catalog.read(journal.partitions());
     FileMoves files = FileMoves.list(workspace, workspace.folder(), journal.steps());
     Map<Partition, Optional<BucketLayout>> doubtful = new TreeMap<>();
@@ -69,7 +69,7 @@ final class LateCalls {
         dropped.put(step.partition(), Optional.empty());
       }
     }
-    watch(suspect, () -> entries.withdraw(doubtful));
-    watch(suspect, () -> entries.add(dropped));
+    watch(caller, () -> entries.withdraw(doubtful));
+    watch(caller, () -> entries.add(dropped));
   }
 }

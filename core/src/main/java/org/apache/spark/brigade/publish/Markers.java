@@ -109,7 +109,7 @@ final class Markers {
   }
 
   /** A folder's time counts only when there is nothing else: object stores make one up. */
-  long lastSignOfLife(String writer) {
+  long lastHeartbeat(String writer) {
     Map<String, Long> own = of(writer);
     return own.entrySet().stream()
         .filter(entry -> entry.getKey().endsWith(ALIVE) || entry.getKey().endsWith(LOCK))

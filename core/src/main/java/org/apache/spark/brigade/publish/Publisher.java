@@ -42,7 +42,7 @@ public final class Publisher {
 
   /** Under the lock: throws if any journal is still in force. */
   public void requireSettled() throws IOException {
-    recovery.clear(any -> true);
+    recovery.settleBlocking(any -> true);
   }
 
   /**
@@ -92,7 +92,7 @@ public final class Publisher {
                 journal.steps().stream().map(step -> step.directory(root)),
                 write.get().premises().stream().map(Write.Premise::directory))
             .toList();
-    if (recovery.clear(other -> other.touches(root, directories))) {
+    if (recovery.settleBlocking(other -> other.touches(root, directories))) {
       return prepare(request);
     }
     Optional<String> refusal = Preflight.refusal(workspace, journal);

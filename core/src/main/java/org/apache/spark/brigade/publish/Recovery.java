@@ -82,7 +82,7 @@ final class Recovery {
    * @return whether the table has changed by that
    * @throws PublishException if one that is in the way stays
    */
-  boolean clear(Predicate<PendingWrite> inTheWay) throws IOException {
+  boolean settleBlocking(Predicate<PendingWrite> inTheWay) throws IOException {
     boolean changed = false;
     for (Obstacle obstacle : List.copyOf(obstacles.values())) {
       if (obstacle.write.map(inTheWay::test).orElse(true)) {
@@ -111,8 +111,8 @@ final class Recovery {
     Chores.Chore first =
         plan.isPresent()
             ? () -> replay.finish(plan.get())
-            : () -> replay.finish(Replay.Labels.REQUIRED);
-    Chores.Chore second = () -> replay.finish(Replay.Labels.OPTIONAL);
+            : () -> replay.finish(Replay.OnRefusal.FAIL);
+    Chores.Chore second = () -> replay.finish(Replay.OnRefusal.GO_ON);
     Optional<Exception> failure = Optional.empty();
     boolean finished = false;
     // Only its own writer has checked the premises of a conditional write, under an unbroken lock.

@@ -33,11 +33,11 @@ final class Replay {
   private final String owner;
   private final Journal journal;
 
-  /** How to take a metastore that refuses to set labels once the files are in place. */
-  enum Labels {
-    REQUIRED,
-    /** A missing label costs speed, and a journal that stays would block its directories. */
-    OPTIONAL
+  /** What to do if the metastore refuses a call. */
+  enum OnRefusal {
+    FAIL,
+    /** A missing label only costs speed, while an open journal blocks its directories. */
+    GO_ON
   }
 
   Replay(Workspace workspace, Catalog catalog, LateCalls lateCalls, String owner, Journal journal) {
@@ -53,9 +53,9 @@ final class Replay {
   }
 
   /** Throws a conflict if the write no longer fits the table. */
-  void finish(Labels labels) throws IOException {
+  void finish(OnRefusal onRefusal) throws IOException {
     Catalog.Entries entries = fetch();
-    finish(entries, FileMoves.list(workspace, workspace.path(owner), reachable(entries)), labels);
+    finish(entries, FileMoves.list(workspace, workspace.path(owner), ownSteps(entries)), onRefusal);
   }
 
   /** For a journal that has just been planned, under this hold on the lock. */
@@ -63,13 +63,14 @@ final class Replay {
     finish(
         plan.entries(),
         new FileMoves(workspace, workspace.path(owner), journal.steps(), plan.present()),
-        Labels.REQUIRED);
+        OnRefusal.FAIL);
   }
 
-  private void finish(Catalog.Entries entries, FileMoves files, Labels labels) throws IOException {
+  private void finish(Catalog.Entries entries, FileMoves files, OnRefusal onRefusal)
+      throws IOException {
     if (!workspace.markers().has(owner, Decision.KEEP)) {
       requireUnchanged(entries, files);
-      bringIn(entries, files);
+      addNewFiles(entries, files);
       workspace.storage().advanceVersion(workspace.root());
     }
     workspace.decide(owner, Decision.KEEP);
@@ -77,10 +78,10 @@ final class Replay {
 
     if (!journal.replacesTable()) {
       if (isOwnTable(entries)) {
-        record(entries, files, labels);
+        updateCatalog(entries, files, onRefusal);
       }
     } else if (exchangeTable()) {
-      record(catalog.read(journal.partitions()), files, labels);
+      updateCatalog(catalog.read(journal.partitions()), files, onRefusal);
     }
   }
 
@@ -89,7 +90,7 @@ final class Replay {
     workspace.decide(owner, Decision.UNDO);
     Catalog.Entries entries = fetch();
     FileMoves files =
-        new FileMoves(workspace, workspace.path(owner), reachable(entries), Map.of()).takeBack();
+        new FileMoves(workspace, workspace.path(owner), ownSteps(entries), Map.of()).removeAdded();
     if (!isOwnTable(entries)) {
       return;
     }
@@ -108,8 +109,8 @@ final class Replay {
       }
     }
     Optional<Planner.Plan> untouched = allAsFound ? plan : Optional.empty();
-    change(
-        Labels.OPTIONAL,
+    callCatalog(
+        OnRefusal.GO_ON,
         () -> {
           entries.drop(added);
           entries.restore(oldLabels);
@@ -157,14 +158,14 @@ final class Replay {
   }
 
   /** All that can be undone. */
-  private void bringIn(Catalog.Entries entries, FileMoves files) throws IOException {
+  private void addNewFiles(Catalog.Entries entries, FileMoves files) throws IOException {
     if (journal.replacesTable()) {
-      change(Labels.REQUIRED, entries::withdrawTable);
+      callCatalog(OnRefusal.FAIL, entries::withdrawTable);
       files.moveIn(journal.permissions());
       return;
     }
     Map<Partition, Optional<BucketLayout>> labels = labels(entries, files);
-    change(Labels.REQUIRED, () -> entries.withdraw(labels));
+    callCatalog(OnRefusal.FAIL, () -> entries.withdraw(labels));
     files.moveIn(journal.permissions());
     // An entry would show other engines the files that are about to go, under the new ones' label.
     Predicate<Step> hasNoOldFiles = step -> FileVersion.filesOf(step.retired()).isEmpty();
@@ -172,7 +173,8 @@ final class Replay {
   }
 
   /** Has the catalog describe the directories as they are without the old files. */
-  private void record(Catalog.Entries entries, FileMoves before, Labels need) throws IOException {
+  private void updateCatalog(Catalog.Entries entries, FileMoves before, OnRefusal onRefusal)
+      throws IOException {
     List<Step> changing = new ArrayList<>();
     for (Step step : before.steps()) {
       if (step.entry() == Step.Entry.DROP
@@ -200,10 +202,10 @@ final class Replay {
       }
     }
     boolean reformats = files.steps().stream().anyMatch(s -> s.entry() == Step.Entry.REFORMAT);
-    change(Labels.REQUIRED, () -> entries.withdraw(labels));
+    callCatalog(OnRefusal.FAIL, () -> entries.withdraw(labels));
     add(entries, files.steps(), labels);
-    change(reformats ? Labels.REQUIRED : need, () -> entries.update(updated, replaced));
-    change(need, () -> entries.drop(dropped));
+    callCatalog(reformats ? OnRefusal.FAIL : onRefusal, () -> entries.update(updated, replaced));
+    callCatalog(onRefusal, () -> entries.drop(dropped));
   }
 
   private void add(
@@ -215,7 +217,7 @@ final class Replay {
         missing.put(step.partition(), labels.get(step.partition()));
       }
     }
-    change(Labels.REQUIRED, () -> entries.add(missing));
+    callCatalog(OnRefusal.FAIL, () -> entries.add(missing));
   }
 
   private boolean exchangeTable() throws IOException {
@@ -257,7 +259,7 @@ final class Replay {
   }
 
   /** The steps whose directories are known to be this table's. */
-  private List<Step> reachable(Catalog.Entries entries) throws IOException {
+  private List<Step> ownSteps(Catalog.Entries entries) throws IOException {
     List<Step> steps = new ArrayList<>();
     for (Step step : journal.steps()) {
       if (step.location() == null || isEntered(entries, step)) {
@@ -278,10 +280,10 @@ final class Replay {
             .equals(Optional.of(step.directory(workspace.root())));
   }
 
-  private void change(Labels need, Chores.Chore call) throws IOException {
+  private void callCatalog(OnRefusal onRefusal, Chores.Chore call) throws IOException {
     lateCalls.watch(
-        new LateCalls.Suspect(owner, journal),
-        need == Labels.OPTIONAL ? () -> Chores.attempt(call) : call);
+        new LateCalls.Caller(owner, journal),
+        onRefusal == OnRefusal.GO_ON ? () -> Chores.attempt(call) : call);
   }
 
   private static Optional<BucketLayout> noLabel() {

@@ -38,7 +38,7 @@ final class TableLock {
   private long takenAt;
 
   /** When this writer first saw another's last sign of life. */
-  private record Sighting(long signOfLife, long nanos) {}
+  private record Sighting(long heartbeat, long nanos) {}
 
   TableLock(Storage storage, Clock clock, Writers process, String root, String writer) {
     this.storage = storage;
@@ -115,7 +115,7 @@ final class TableLock {
     boolean free = true;
     for (String other : markers.writers()) {
       if (!other.equals(writer) && !markers.locks(other).isEmpty()) {
-        free &= isSilent(other, markers.lastSignOfLife(other), now.getAsLong(), begun);
+        free &= isSilent(other, markers.lastHeartbeat(other), now.getAsLong(), begun);
         stale.addAll(markers.locks(other));
       }
     }
@@ -130,14 +130,14 @@ final class TableLock {
   }
 
   /** A marker that is dated in the future expires by staying the same while it is watched. */
-  private boolean isSilent(String other, long signOfLife, long now, long nanos) {
+  private boolean isSilent(String other, long heartbeat, long now, long nanos) {
     Sighting first =
         sightings.merge(
             other,
-            new Sighting(signOfLife, clock.nanos()),
-            (old, fresh) -> old.signOfLife == fresh.signOfLife ? old : fresh);
+            new Sighting(heartbeat, clock.nanos()),
+            (old, fresh) -> old.heartbeat == fresh.heartbeat ? old : fresh);
     return process.hasEnded(other)
-        || now - signOfLife > EXPIRY.toMillis()
+        || now - heartbeat > EXPIRY.toMillis()
         || nanos - first.nanos > EXPIRY.toNanos();
   }
 }

@@ -48,7 +48,7 @@ public final class WholeListing {
   }
 
   /** The journals in force, as one look at the root shows them. */
-  private record Look(Markers markers, List<PendingWrite> writes, String version) {}
+  private record RootState(Markers markers, List<PendingWrite> writes, String version) {}
 
   public WholeListing(Storage storage, Clock clock, Writers process, String root) {
     this.process = process;
@@ -76,11 +76,11 @@ public final class WholeListing {
     Markers previous = Markers.none();
     for (int round = 1; !open.isEmpty(); round++) {
       Map<String, List<F>> listed = lister.list(open);
-      Look look = look();
-      Optional<PendingWrite> blocking = blocking(look, open);
+      RootState state = readRoot();
+      Optional<PendingWrite> blocking = blocking(state, open);
       if (blocking.isEmpty()) {
-        boolean quiet = look.version.equals(before);
-        Predicate<FileVersion> hidden = hidden(look, quiet ? look.markers : previous);
+        boolean quiet = state.version.equals(before);
+        Predicate<FileVersion> hidden = hidden(state, quiet ? state.markers : previous);
         for (String directory : open) {
           List<F> files =
               listed.getOrDefault(directory, List.of()).stream()
@@ -93,8 +93,8 @@ public final class WholeListing {
         }
         open = open.stream().filter(directory -> !whole.containsKey(directory)).toList();
       }
-      previous = look.markers;
-      before = open.isEmpty() ? before : awaitRound(round, look, blocking);
+      previous = state.markers;
+      before = open.isEmpty() ? before : awaitRound(round, state, blocking);
     }
     return whole;
   }
@@ -118,14 +118,14 @@ public final class WholeListing {
       } catch (IOException e) {
         failure = e;
       }
-      Look look = look();
+      RootState state = readRoot();
       Optional<PendingWrite> blocking =
-          look.writes.stream().filter(write -> write.touches(root, directories)).findFirst();
+          state.writes.stream().filter(write -> write.touches(root, directories)).findFirst();
       if (blocking.isEmpty()) {
         if (failure != null) {
           throw failure;
         }
-        if (look.version.equals(before)) {
+        if (state.version.equals(before)) {
           return listed.orElseThrow();
         }
         Optional<Object> seen = listed.map(describe);
@@ -134,16 +134,16 @@ public final class WholeListing {
         }
         earlier = seen;
       }
-      before = awaitRound(round, look, blocking);
+      before = awaitRound(round, state, blocking);
     }
   }
 
   /** Whether any journal is in force. */
   public boolean findsJournal() throws IOException {
-    return !look().writes.isEmpty();
+    return !readRoot().writes.isEmpty();
   }
 
-  private Look look() throws IOException {
+  private RootState readRoot() throws IOException {
     Markers markers;
     try {
       markers = Markers.list(storage, root);
@@ -155,16 +155,16 @@ public final class WholeListing {
     for (String writer : markers.writers()) {
       PendingWrite.read(storage, root, markers, writer).ifPresent(writes::add);
     }
-    return new Look(markers, writes, storage.version(root));
+    return new RootState(markers, writes, storage.version(root));
   }
 
   /** A journal that leaves a directory with neither its old files nor readable new ones. */
-  private Optional<PendingWrite> blocking(Look look, List<String> directories) {
-    for (PendingWrite write : look.writes) {
+  private Optional<PendingWrite> blocking(RootState state, List<String> directories) {
+    for (PendingWrite write : state.writes) {
       boolean changesReader =
           write.journal().replacesTable()
               || write.journal().steps().stream().anyMatch(s -> s.entry() == Step.Entry.REFORMAT);
-      boolean kept = look.markers.has(write.writer(), Decision.KEEP);
+      boolean kept = state.markers.has(write.writer(), Decision.KEEP);
       if ((write.isOfFormatOne() || (kept && changesReader)) && write.touches(root, directories)) {
         return Optional.of(write);
       }
@@ -176,11 +176,11 @@ public final class WholeListing {
    * @param beforeListing shows which decisions are known to be older than the listing. After a
    *     newer one the listing may lack the new files, so its old ones must not be left out
    */
-  private Predicate<FileVersion> hidden(Look look, Markers beforeListing) {
+  private Predicate<FileVersion> hidden(RootState state, Markers beforeListing) {
     Set<String> early = new HashSet<>();
     Set<FileVersion> retired = new HashSet<>();
-    for (PendingWrite write : look.writes) {
-      boolean kept = look.markers.has(write.writer(), Decision.KEEP);
+    for (PendingWrite write : state.writes) {
+      boolean kept = state.markers.has(write.writer(), Decision.KEEP);
       for (Step step : write.journal().steps()) {
         String directory = Locations.withoutFileSystem(step.directory(root));
         if (kept && beforeListing.has(write.writer(), Decision.KEEP)) {
@@ -190,7 +190,7 @@ public final class WholeListing {
         }
       }
     }
-    return look.writes.isEmpty()
+    return state.writes.isEmpty()
         ? file -> false
         : file -> {
           String path = Locations.withoutFileSystem(file.name());
@@ -199,11 +199,12 @@ public final class WholeListing {
   }
 
   /** Returns the version with which the next round begins. */
-  private String awaitRound(int round, Look look, Optional<PendingWrite> blocking)
+  private String awaitRound(int round, RootState state, Optional<PendingWrite> blocking)
       throws IOException {
     boolean mayEnd =
-        look.markers.writers().stream()
-            .anyMatch(writer -> !look.markers.locks(writer).isEmpty() && !process.hasEnded(writer));
+        state.markers.writers().stream()
+            .anyMatch(
+                writer -> !state.markers.locks(writer).isEmpty() && !process.hasEnded(writer));
     if (blocking.isPresent() && (round == ROUNDS || !mayEnd)) {
       throw new PublishException(
           PublishException.Kind.PENDING,
@@ -213,7 +214,7 @@ public final class WholeListing {
       throw PublishException.conflict(root, "it changed the files whenever they were listed");
     }
     if (round == 1 && blocking.isEmpty()) {
-      return look.version;
+      return state.version;
     }
     clock.pause(Duration.ofMillis(Math.min(LONGEST_PAUSE_MILLIS, 10L * round * round)));
     return storage.version(root);

@@ -53,7 +53,7 @@ public final class Workspace implements AutoCloseable {
   }
 
   /** A name for an entry that is deleted at once. If that fails, it goes as a leftover. */
-  public static String passingName() {
+  public static String temporaryName() {
     return Markers.PREFIX + UUID.randomUUID();
   }
 
@@ -171,7 +171,7 @@ public final class Workspace implements AutoCloseable {
       if (other.equals(writer) || pending.contains(other)) {
         continue;
       }
-      boolean expired = lock.takenAt() - markers.lastSignOfLife(other) > LEFTOVER_EXPIRY.toMillis();
+      boolean expired = lock.takenAt() - markers.lastHeartbeat(other) > LEFTOVER_EXPIRY.toMillis();
       if (expired || process.hasEnded(other)) {
         Chores.attempt(() -> remove(other));
       } else if (!markers.isAlive(other)) {

@@ -29,7 +29,14 @@ public record Write(
   /** A write that keeps the table, and that depends on no file which its statement has read. */
   public Write(
       Catalog.Entries entries, List<Change> changes, Disposal disposal, Permissions permissions) {
-    this(entries, changes, disposal, permissions, Optional.empty(), List.of(), false);
+    this(
+        entries,
+        changes,
+        disposal,
+        permissions,
+        Optional.empty(),
+        List.of(),
+        /* isConditional= */ false);
   }
 
   /** What a statement has read in a directory, and must find again under the lock. */

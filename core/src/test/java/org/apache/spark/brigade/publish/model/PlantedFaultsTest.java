@@ -39,13 +39,13 @@ class PlantedFaultsTest {
         new Plant(
             "files move under the old label",
             "Replay",
-            "change(Labels.REQUIRED, () -> entries.withdraw(labels)); files.moveIn(journal.permissions());",
+            "callCatalog(OnRefusal.FAIL, () -> entries.withdraw(labels)); files.moveIn(journal.permissions());",
             "files.moveIn(journal.permissions());"),
         new Plant(
             "old files go before the new ones are in",
             "Replay",
-            "bringIn(entries, files);",
-            "files.removeRetired(journal.disposal()); bringIn(entries, files);"),
+            "addNewFiles(entries, files);",
+            "files.removeRetired(journal.disposal()); addNewFiles(entries, files);"),
         new Plant(
             "the decision to keep is not recorded",
             "Replay",
@@ -107,7 +107,7 @@ class PlantedFaultsTest {
         new Plant(
             "a reader misses a write that came and went",
             "WholeListing",
-            "boolean quiet = look.version.equals(before);",
+            "boolean quiet = state.version.equals(before);",
             "boolean quiet = true;"));
   }
 

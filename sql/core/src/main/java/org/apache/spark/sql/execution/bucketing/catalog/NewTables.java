@@ -24,14 +24,14 @@ public final class NewTables {
 
   /** Refuses an unknown version or a key that cannot be hashed, before anything is written. */
   public static void check(CatalogTable table, BucketSpec spec, StructType schema) {
-    requireNoIdleVersion(table);
+    requireNoVersionIfNative(table);
     BucketHash hash = TableLayouts.hash(table);
     LayoutColumns.requireHashable(
         LayoutColumns.layout(spec, hash, schema, TableLayouts.name(table)), schema);
   }
 
   /** A user who gives a Spark-native table a version expects Hive to share its buckets. */
-  public static void requireNoIdleVersion(CatalogTable table) {
+  public static void requireNoVersionIfNative(CatalogTable table) {
     if (DDLUtils.isDatasourceTable(table)
         && table.properties().contains(TableLayouts.HIVE_VERSION)) {
       throw BucketError.BUCKET_VERSION_WITHOUT_EFFECT.refusal(

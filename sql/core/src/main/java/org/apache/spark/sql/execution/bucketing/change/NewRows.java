@@ -191,11 +191,14 @@ record NewRows(
    * The new key is then coalesced with the old, so it must be NULL where there is no source row.
    */
   private boolean insertsJoinKey(Clause clause, int key) {
-    return isJoinedTo(key, clause.value(key)) && plain(clause.value(key)) instanceof Attribute;
+    return isJoinedTo(key, clause.value(key))
+        && withoutCasts(clause.value(key)) instanceof Attribute;
   }
 
   private boolean isJoinedTo(int key, Expression value) {
-    return joinedTo(key).filter(other -> plain(other).semanticEquals(plain(value))).isPresent();
+    return joinedTo(key)
+        .filter(other -> withoutCasts(other).semanticEquals(withoutCasts(value)))
+        .isPresent();
   }
 
   /** The source's value that ON equates with a column, if equal values of its type are the same. */
@@ -219,10 +222,10 @@ record NewRows(
   }
 
   /** Without the casts that change no value. */
-  private static Expression plain(Expression value) {
-    boolean isIdle =
+  private static Expression withoutCasts(Expression value) {
+    boolean keepsValue =
         value instanceof Cast cast
             && (Widening.is(cast) || cast.dataType().equals(cast.child().dataType()));
-    return isIdle ? plain(value.children().head()) : value;
+    return keepsValue ? withoutCasts(value.children().head()) : value;
   }
 }

@@ -136,7 +136,7 @@ public final class TableWrites {
     execute(
         session,
         new SaveAsV1TableCommand(
-            TableOverwrite.whole(declared), SaveMode.Overwrite, write.query()));
+            TableOverwrite.replacingAllPartitions(declared), SaveMode.Overwrite, write.query()));
   }
 
   private static void execute(SparkSession session, LogicalPlan command) {

@@ -48,7 +48,7 @@ public final class LayoutChanges {
       session.sessionState().catalog().alterTable(changed);
       return;
     }
-    NewTables.requireNoIdleVersion(changed);
+    NewTables.requireNoVersionIfNative(changed);
     TableLayouts.hash(changed);
     evolve(Destination.of(session, old), TableLayouts.next(changed), current -> changed);
   }
@@ -83,7 +83,7 @@ public final class LayoutChanges {
   }
 
   /** Publishes the table's layout if every file is known to be in it, and tells whether it is. */
-  static boolean publishIfAlike(SubjectTable subject, FullCheck check) throws IOException {
+  static boolean publishIfUniform(SubjectTable subject, FullCheck check) throws IOException {
     Optional<BucketLayout> wanted = TableLayouts.next(subject.table());
     List<CatalogTablePartition> all = Partitions.ALL.in(subject);
     if (wanted.isPresent()) {
@@ -125,7 +125,7 @@ public final class LayoutChanges {
    * Whether a statement that names partitions has reason to look at all the others. They are
    * fetched one by one, from both ends, until one is found that still has another layout.
    */
-  static boolean mayBeAlike(SubjectTable subject) {
+  static boolean mayBeUniform(SubjectTable subject) {
     CatalogTable table = subject.table();
     if (BucketedTables.isPublished(table)) {
       return false;

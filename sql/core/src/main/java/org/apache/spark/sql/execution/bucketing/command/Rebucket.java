@@ -115,10 +115,10 @@ record Rebucket(Partitions selection, Mode mode) implements BucketStatement {
       Verifications.store(subject, selection, kept, check);
       rewriter.run(partitions);
       SubjectTable now = SubjectTable.of(subject.session(), subject.table().identifier(), name());
-      boolean looksAtAll = selection.equals(Partitions.ALL) || LayoutChanges.mayBeAlike(now);
+      boolean looksAtAll = selection.equals(Partitions.ALL) || LayoutChanges.mayBeUniform(now);
       published =
           looksAtAll
-              ? LayoutChanges.publishIfAlike(now, check)
+              ? LayoutChanges.publishIfUniform(now, check)
               : BucketedTables.isPublished(now.table());
     }
     List<Row> rows = new ArrayList<>();

@@ -89,9 +89,9 @@ public record SubjectTable(
   /** Lists these partitions, in their order, or the table itself if it has no partition columns. */
   public TableListing list(List<CatalogTablePartition> partitions) throws IOException {
     if (files.isPresent()) {
-      return TableListing.ofFiles(session, files.get(), table, partitions);
+      return TableListing.ofStoredFiles(session, files.get(), table, partitions);
     }
-    return TableListing.ofSerDe(session, table, partitions)
+    return TableListing.ofStoredSerDe(session, table, partitions)
         .orElseThrow(() -> unsupported("its input format does not read one file at a time"));
   }
 

@@ -31,7 +31,7 @@ public final class ListWholeDirectories extends Rule<LogicalPlan> {
   @Override
   public LogicalPlan apply(LogicalPlan plan) {
     if (plan instanceof LogicalRelation logical
-        && logical.catalogTable().exists(ListWholeDirectories::isDue)
+        && logical.catalogTable().exists(ListWholeDirectories::needsListing)
         && logical.relation() instanceof HadoopFsRelation relation
         && relation.location() instanceof InMemoryFileIndex index
         && !(index instanceof LabelledFileIndex)
@@ -54,7 +54,7 @@ public final class ListWholeDirectories extends Rule<LogicalPlan> {
     return plan.mapChildren(this::apply);
   }
 
-  private static boolean isDue(CatalogTable table) {
+  private static boolean needsListing(CatalogTable table) {
     return BucketedTables.isBucketed(table) && !table.ignoredProperties().contains(LISTED);
   }
 }

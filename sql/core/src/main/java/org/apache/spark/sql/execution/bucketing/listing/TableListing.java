@@ -75,7 +75,7 @@ public final class TableListing {
   }
 
   /** Lists these partitions of a SerDe table, past any cache. */
-  public static Optional<TableListing> ofSerDe(
+  public static Optional<TableListing> ofStoredSerDe(
       SparkSession session, CatalogTable table, List<CatalogTablePartition> partitions)
       throws IOException {
     return ofSerDe(session, table, partitions, TableDirectories.View.AS_STORED);
@@ -115,7 +115,7 @@ public final class TableListing {
   }
 
   /** Lists these partitions of a table that Spark reads as files, past any cache. */
-  public static TableListing ofFiles(
+  public static TableListing ofStoredFiles(
       SparkSession session,
       HadoopFsRelation relation,
       CatalogTable table,

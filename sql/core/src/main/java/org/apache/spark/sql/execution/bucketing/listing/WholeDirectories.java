@@ -165,7 +165,8 @@ public final class WholeDirectories {
    * Whether an earlier listing of the root is whole and still true, which takes a single listing:
    * no writer is there, and none has come and gone meanwhile.
    */
-  boolean rootHoldsJust(Path directory, List<FileStatus> files, String version) throws IOException {
+  boolean isCurrentListingOfRoot(Path directory, List<FileStatus> files, String version)
+      throws IOException {
     if (!directory.toString().equals(storage.root())) {
       return false;
     }

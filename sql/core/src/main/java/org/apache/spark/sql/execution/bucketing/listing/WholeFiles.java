@@ -38,22 +38,23 @@ import scala.collection.immutable.Seq;
  */
 final class WholeFiles extends FileStatusCache {
   /** By the index that a relation has, and so for as long as Spark keeps that. */
-  private static final ConcurrentMap<FileIndex, Kept> KEPT = new MapMaker().weakKeys().makeMap();
+  private static final ConcurrentMap<FileIndex, VersionedCache> CACHES =
+      new MapMaker().weakKeys().makeMap();
 
   private final SparkSession session;
   private final CatalogTable table;
   private final scala.collection.immutable.Map<String, String> options;
   private final List<Path> directories;
-  private final Kept kept;
+  private final VersionedCache listings;
   private final Optional<List<FileStatus>> listedBefore;
   private @Nullable Map<Path, FileStatus[]> files;
 
   /** The listings that are known to be whole in one version of the table. */
-  private static final class Kept {
+  private static final class VersionedCache {
     private final FileStatusCache cache;
     private Object version = "unknown";
 
-    Kept(FileStatusCache cache) {
+    VersionedCache(FileStatusCache cache) {
       this.cache = cache;
     }
 
@@ -84,13 +85,13 @@ final class WholeFiles extends FileStatusCache {
       CatalogTable table,
       scala.collection.immutable.Map<String, String> options,
       List<Path> directories,
-      Kept kept,
+      VersionedCache listings,
       Optional<List<FileStatus>> listedBefore) {
     this.session = session;
     this.table = table;
     this.options = options;
     this.directories = directories;
-    this.kept = kept;
+    this.listings = listings;
     this.listedBefore = listedBefore;
   }
 
@@ -100,22 +101,29 @@ final class WholeFiles extends FileStatusCache {
   static WholeFiles ofPartitions(
       CatalogFileIndex index, SparkSession session, List<Path> directories, FileStatusCache cache) {
 
-    Kept kept = KEPT.computeIfAbsent(index, any -> new Kept(cache));
+    VersionedCache listings = CACHES.computeIfAbsent(index, any -> new VersionedCache(cache));
     return new WholeFiles(
-        session, index.table(), Interop.scalaMap(Map.of()), directories, kept, Optional.empty());
+        session,
+        index.table(),
+        Interop.scalaMap(Map.of()),
+        directories,
+        listings,
+        Optional.empty());
   }
 
   /** For an index that Spark has filled at some earlier time, and that may hold part of a write. */
   static WholeFiles ofIndex(
       HadoopFsRelation relation, CatalogTable table, InMemoryFileIndex index) {
     SparkSession session = relation.sparkSession();
-    Kept kept = KEPT.computeIfAbsent(index, any -> new Kept(FileStatusCache.getOrCreate(session)));
+    VersionedCache listings =
+        CACHES.computeIfAbsent(
+            index, any -> new VersionedCache(FileStatusCache.getOrCreate(session)));
     return new WholeFiles(
         session,
         table,
         relation.options(),
         Interop.list(index.rootPaths()),
-        kept,
+        listings,
         Optional.of(Interop.list(index.allFiles())));
   }
 
@@ -139,7 +147,7 @@ final class WholeFiles extends FileStatusCache {
   @Override
   public synchronized void invalidateAll() {
     files = null;
-    kept.clear();
+    listings.clear();
   }
 
   private Map<Path, FileStatus[]> load() throws IOException {
@@ -148,19 +156,19 @@ final class WholeFiles extends FileStatusCache {
     String version = whole.version();
     // REFRESH shows in the index, also where another engine's write does not show in the version.
     Object state = List.of(version, listedBefore.map(Set::copyOf).orElse(Set.of()));
-    Map<Path, FileStatus[]> found = kept.get(state, directories);
+    Map<Path, FileStatus[]> found = listings.get(state, directories);
     List<Path> missing = directories.stream().filter(path -> !found.containsKey(path)).toList();
     Map<Path, FileStatus[]> listed = new HashMap<>();
     if (missing.size() == 1
         && listedBefore.isPresent()
-        && whole.rootHoldsJust(missing.get(0), listedBefore.get(), version)) {
+        && whole.isCurrentListingOfRoot(missing.get(0), listedBefore.get(), version)) {
       listed.put(missing.get(0), listedBefore.get().toArray(FileStatus[]::new));
     } else {
       whole
           .list(missing, version, some -> list(some, conf))
           .forEach((path, own) -> listed.put(path, own.toArray(FileStatus[]::new)));
     }
-    kept.put(state, listed);
+    listings.put(state, listed);
     found.putAll(listed);
     return found;
   }

@@ -146,12 +146,12 @@ public final class OldFiles {
       throws IOException {
     Set<FileVersion> present = list(directory);
     List<String> kept = Sets.difference(present, old).stream().map(FileVersion::name).toList();
-    List<Path> doomed =
+    List<Path> obsolete =
         Listings.allBut(directory, present.stream().map(FileVersion::name).toList(), kept);
     FileSystem fs = directory.getFileSystem(conf);
     TrashBin trash = new TrashBin(conf);
     Parallel.forEach(
-        kept.isEmpty() && !directory.equals(output) ? List.of(directory) : doomed,
+        kept.isEmpty() && !directory.equals(output) ? List.of(directory) : obsolete,
         disposal == Write.Disposal.TRASH
             ? path -> trash.moveOrDelete(fs, path)
             : path -> FileOperations.deleteTree(fs, path));

@@ -49,7 +49,7 @@ public record Destination(
     Configuration hadoopConf) {
 
   /** Up to so many partitions are fetched without first asking which of them exist. */
-  private static final int FEW = 8;
+  private static final int FETCHED_SINGLY = 8;
 
   public static Destination of(org.apache.spark.sql.SparkSession session, CatalogTable table) {
     return of(session, table, new Path(table.location()), table.partitionSchema());
@@ -171,17 +171,17 @@ public record Destination(
   /** Those of these partitions that the catalog has. */
   public Map<Partition, CatalogTablePartition> fetch(
       CatalogTable table, Collection<Partition> names) {
-    List<Partition> wanted = names.stream().filter(this::isWhole).toList();
+    List<Partition> wanted = names.stream().filter(this::hasAllColumns).toList();
     if (!PartitionEntries.tracksPartitions(table) || wanted.isEmpty()) {
       return Map.of();
     }
-    if (wanted.size() > FEW) {
+    if (wanted.size() > FETCHED_SINGLY) {
       Map<String, String> common = new HashMap<>(valuesOf(wanted.get(0)));
       wanted.forEach(name -> common.entrySet().retainAll(valuesOf(name).entrySet()));
       Map<String, String> leading = valuesOf(nameOf(common));
       Set<Partition> existing = Set.copyOf(partitionNames(leading));
       wanted = wanted.stream().filter(existing::contains).toList();
-      if (wanted.size() > FEW && wanted.size() == existing.size()) {
+      if (wanted.size() > FETCHED_SINGLY && wanted.size() == existing.size()) {
         return partitions(leading);
       }
     }
@@ -200,7 +200,7 @@ public record Destination(
   public List<Partition> partitionNames(Map<String, String> values) {
     return Interop.list(catalog().listPartitionNames(identifier.orElseThrow(), filter(values)))
         .stream()
-        .map(this::respell)
+        .map(this::partitionAt)
         .toList();
   }
 
@@ -210,7 +210,7 @@ public record Destination(
   }
 
   /** The partition of a relative path, whose writer may have spelt the columns in any case. */
-  public Partition respell(String path) {
+  public Partition partitionAt(String path) {
     return nameOf(valuesOf(new Partition(path)));
   }
 
@@ -252,7 +252,7 @@ public record Destination(
         for (FileStatus child : listings.get(i)) {
           String part = child.getPath().getName();
           if (child.isDirectory() && part.contains("=")) {
-            level.put(respell(depth == 0 ? part : names.get(i) + "/" + part), child.getPath());
+            level.put(partitionAt(depth == 0 ? part : names.get(i) + "/" + part), child.getPath());
           }
         }
       }
@@ -265,7 +265,7 @@ public record Destination(
   }
 
   /** A journal may name the partitions of another table, which once had this directory. */
-  private boolean isWhole(Partition partition) {
+  private boolean hasAllColumns(Partition partition) {
     String[] parts = partition.name().split("/", -1);
     return parts.length == partitionSchema.length()
         && Stream.of(parts).allMatch(part -> part.matches("[^=]+=.+"));

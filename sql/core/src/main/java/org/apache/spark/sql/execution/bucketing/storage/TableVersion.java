@@ -52,7 +52,7 @@ record TableVersion(FileSystem fs, Path root) {
       return;
     }
     String before = read();
-    Path marker = new Path(root, Workspace.passingName());
+    Path marker = new Path(root, Workspace.temporaryName());
     for (int tries = 0; tries < 200 && read().equals(before); tries++) {
       Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(tries));
       fs.mkdirs(marker);

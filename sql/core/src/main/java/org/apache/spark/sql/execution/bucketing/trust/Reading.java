@@ -32,7 +32,7 @@ import org.apache.spark.sql.types.TimestampType;
  */
 public record Reading(Encoding encoding, StructType columns, String options, String timeSettings) {
   /** Options that only writers or listings use, and that a table may gain when it is altered. */
-  private static final Set<String> IDLE_OPTIONS =
+  private static final Set<String> IGNORED_OPTIONS =
       Set.of("path", "compression", "mergeschema", "partitionoverwritemode", "__partition_columns");
 
   private static final Pattern COLUMNAR_OPTION = Pattern.compile(".*(rebasemode|positional).*");
@@ -165,7 +165,7 @@ public record Reading(Encoding encoding, StructType columns, String options, Str
   private static Map<String, String> normalize(Map<String, String> options) {
     Map<String, String> normal = new TreeMap<>();
     options.forEach((key, value) -> normal.put(key.toLowerCase(Locale.ROOT), value));
-    normal.keySet().removeAll(IDLE_OPTIONS);
+    normal.keySet().removeAll(IGNORED_OPTIONS);
     normal.remove("serialization.format", "1");
     return normal;
   }

@@ -71,6 +71,6 @@ public final class BucketedInsert {
             ? serDe.ifPartitionNotExists()
             : ((InsertIntoHadoopFsRelationCommand) command).ifPartitionNotExists();
     WriteIntent intent = intent(command);
-    return onlyIfAbsent && !intent.destination().partitions(intent.named()).isEmpty();
+    return onlyIfAbsent && !intent.destination().partitions(intent.staticValues()).isEmpty();
   }
 }

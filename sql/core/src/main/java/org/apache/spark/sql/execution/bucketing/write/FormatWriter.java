@@ -107,7 +107,7 @@ final class FormatWriter {
 
   /** Writes the query's rows into partition directories below a root. */
   void writeRows(SparkPlan query, Path root) {
-    writeRows(query, job(writeId, Destination.below(root, namedOutsideRows())));
+    writeRows(query, job(writeId, Destination.below(root, staticPartitionOutsideRows())));
   }
 
   /** Uploads the query's rows to their places in the table, where they are not visible yet. */
@@ -117,7 +117,7 @@ final class FormatWriter {
         query,
         new Job(
             job.output,
-            new DirectUploads.Protocol(job.protocol, namedOutsideRows()),
+            new DirectUploads.Protocol(job.protocol, staticPartitionOutsideRows()),
             DirectUploads.configure(hadoopConf, uploads)));
   }
 
@@ -134,17 +134,19 @@ final class FormatWriter {
         job,
         command.outputColumns(),
         command.partitionColumns(),
-        namedInRows(),
+        staticColumnsInRows(),
         trackers);
   }
 
-  private int namedInRows() {
+  private int staticColumnsInRows() {
     return command.partitionColumns().size() - intent.dynamicColumns();
   }
 
   /** A SerDe insert leaves the values that its statement names out of its rows. */
-  private Partition namedOutsideRows() {
-    return namedInRows() == 0 ? intent.destination().nameOf(intent.named()) : Partition.ROOT;
+  private Partition staticPartitionOutsideRows() {
+    return staticColumnsInRows() == 0
+        ? intent.destination().nameOf(intent.staticValues())
+        : Partition.ROOT;
   }
 
   /** Writes rows that were read back into a directory for each value of their last column. */

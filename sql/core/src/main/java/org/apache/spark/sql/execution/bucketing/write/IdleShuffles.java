@@ -27,11 +27,11 @@ final class IdleShuffles {
     }
     // A longer order would break the ties of the table's, and user code may rely on the
     // repartition.
-    boolean isIndifferent =
+    boolean ignoresPartitioning =
         query instanceof Sort sort
             ? !sort.global() && sort.order().size() <= sortColumns
             : query instanceof Project;
-    return isIndifferent
+    return ignoresPartitioning
             && query.expressions().forall(whole -> whole.deterministic() && !Trees.callsUdf(whole))
         ? query.mapChildren(child -> remove(child, sortColumns))
         : query;

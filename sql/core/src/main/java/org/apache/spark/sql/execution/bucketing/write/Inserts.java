@@ -49,7 +49,7 @@ public final class Inserts {
         session.sessionState().executePlan(rows, CommandExecutionMode.SKIP()).analyzed();
     StructType given = partition.isEmpty() ? table.schema() : table.dataSchema();
     LogicalPlan insert = analyze(session, table, Queries.append(table, partition, noRows(given)));
-    ReplacedWrites.requireSparks(insert, new Path(table.location()));
+    ReplacedWrites.requireStockInsert(insert, new Path(table.location()));
     List<NamedExpression> columns =
         Streams.zip(
                 Queries.output(insert.children().head()).stream(),

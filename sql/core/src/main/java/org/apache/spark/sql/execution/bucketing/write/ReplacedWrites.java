@@ -56,7 +56,7 @@ public final class ReplacedWrites {
   }
 
   /** For an insert that the analyzer has made. */
-  static void requireSparks(LogicalPlan analyzed, Path root) {
+  static void requireStockInsert(LogicalPlan analyzed, Path root) {
     if (!(analyzed instanceof InsertIntoHadoopFsRelationCommand
         || analyzed instanceof SerDeInsert)) {
       throw refusal(root, analyzed.nodeName());

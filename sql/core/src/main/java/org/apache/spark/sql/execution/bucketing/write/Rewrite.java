@@ -95,7 +95,7 @@ public record Rewrite(
     return Maps.uniqueIndex(directories.values(), Replaced::partition);
   }
 
-  boolean respells() {
+  boolean hasOtherSpellings() {
     return directories.entrySet().stream()
         .anyMatch(e -> !e.getKey().equals(e.getValue().partition));
   }

@@ -36,10 +36,10 @@ final class StagedFiles {
   private static final String ROWS = PendingUploads.ROWS;
   private static final String ROWS_AGAIN = "rows-again";
 
-  private final FormatWriter writer;
+  private final FormatWriter format;
   private final WriteIntent intent;
   private final Destination destination;
-  private final TableWriter table;
+  private final TableWriter tableWriter;
   private final Path folder;
 
   private final Map<Partition, String> folders = new TreeMap<>();
@@ -48,11 +48,11 @@ final class StagedFiles {
   private boolean uploaded;
 
   /** {@code folder} is the write's own, or one below that. */
-  StagedFiles(FormatWriter writer, WriteIntent intent, TableWriter table, Path folder) {
-    this.writer = writer;
+  StagedFiles(FormatWriter format, WriteIntent intent, TableWriter tableWriter, Path folder) {
+    this.format = format;
     this.intent = intent;
     this.destination = intent.destination();
-    this.table = table;
+    this.tableWriter = tableWriter;
     this.folder = folder;
   }
 
@@ -63,29 +63,31 @@ final class StagedFiles {
   void write(SparkPlan query) throws IOException {
     Set<Partition> known =
         intent.mode() == WriteIntent.Mode.REWRITE
-            ? intent.found().orElseThrow().keySet()
-            : intent.dynamicColumns() == 0 ? Set.of(destination.nameOf(intent.named())) : Set.of();
+            ? intent.filesRead().orElseThrow().keySet()
+            : intent.dynamicColumns() == 0
+                ? Set.of(destination.nameOf(intent.staticValues()))
+                : Set.of();
     Map<Path, List<String>> files = upload(query, known);
     if (!uploaded) {
       Path rows = new Path(folder, ROWS);
-      writer.writeRows(query, rows);
+      format.writeRows(query, rows);
       List<Path> directories = List.copyOf(destination.walk(rows).values());
       List<List<FileStatus>> listings = Parallel.map(directories, destination::list);
       for (int i = 0; i < directories.size(); i++) {
         files.put(directories.get(i), Lists.transform(listings.get(i), f -> f.getPath().getName()));
       }
     }
-    if (files.values().stream().mapToLong(List::size).sum() < writer.filesWritten()) {
+    if (files.values().stream().mapToLong(List::size).sum() < format.filesWritten()) {
       throw PublishErrors.conflict(destination.root(), "it deleted the staged files");
     }
     if (intent.layout().isPresent()) {
       files =
           SlicedFiles.concatenate(
-              files, intent.layout().get(), writer, destination.session().sparkContext());
+              files, intent.layout().get(), format, destination.session().sparkContext());
     }
     // Without a layout the format leaves a file even for no rows, and adding that file would cost
     // the directory a label that it has got since.
-    if (intent.mode() != WriteIntent.Mode.APPEND || writer.rowsWritten() > 0) {
+    if (intent.mode() != WriteIntent.Mode.APPEND || format.rowsWritten() > 0) {
       files.forEach((directory, own) -> put(intent.stored(partitionOf(directory)), directory, own));
     }
     known.forEach(partition -> names.putIfAbsent(partition, new ArrayList<>()));
@@ -97,15 +99,15 @@ final class StagedFiles {
    */
   private Map<Path, List<String>> upload(SparkPlan query, Set<Partition> known) throws IOException {
     Map<Path, List<String>> files = new HashMap<>();
-    if (DirectUploads.areConfigured(destination, writer.hadoopConf()) && mayUpload(known)) {
-      writer.uploadRows(query, table.uploads());
-      table.uploads().refresh();
-      for (Path file : table.uploads().stagedPaths()) {
+    if (DirectUploads.areConfigured(destination, format.hadoopConf()) && mayUpload(known)) {
+      format.uploadRows(query, tableWriter.uploads());
+      tableWriter.uploads().refresh();
+      for (Path file : tableWriter.uploads().stagedPaths()) {
         files.computeIfAbsent(file.getParent(), any -> new ArrayList<>()).add(file.getName());
       }
       uploaded = mayUpload(files.keySet().stream().map(this::partitionOf).collect(toSet()));
       if (!uploaded) {
-        table.uploads().discard();
+        tableWriter.uploads().discard();
         files.clear();
       }
     }
@@ -115,19 +117,21 @@ final class StagedFiles {
   /** A pending upload can be neither read nor renamed. */
   private boolean mayUpload(Set<Partition> partitions) throws IOException {
     Map<Partition, CatalogTablePartition> entries =
-        intent.mode().replacesTable() ? Map.of() : table.catalog().read(partitions).partitions();
+        intent.mode().replacesTable()
+            ? Map.of()
+            : tableWriter.catalog().read(partitions).partitions();
     for (Partition name : partitions) {
       if (!destination.directory(name, entries).equals(destination.defaultDirectory(name))) {
         return false;
       }
     }
-    return !writer.needsReading()
-        && folder.equals(table.folder())
-        && intent.rewrite().filter(Rewrite::respells).isEmpty();
+    return !format.needsReading()
+        && folder.equals(tableWriter.folder())
+        && intent.rewrite().filter(Rewrite::hasOtherSpellings).isEmpty();
   }
 
   private Partition partitionOf(Path directory) {
-    return destination.respell(
+    return destination.partitionAt(
         relative(directory, folder).substring(ROWS.length()).replaceFirst("^/", ""));
   }
 
@@ -137,7 +141,7 @@ final class StagedFiles {
 
   /** Makes these files of a directory below the write's folder the ones for a partition. */
   void put(Partition partition, Path directory, List<String> files) {
-    folders.put(partition, relative(directory, table.folder()));
+    folders.put(partition, relative(directory, tableWriter.folder()));
     names.put(partition, new ArrayList<>(files));
   }
 
@@ -145,8 +149,8 @@ final class StagedFiles {
   Path add(Partition partition, String name) throws IOException {
     requireNonNull(names.get(partition)).add(name);
     if (uploaded && DirectUploads.areRecorded(destination)) {
-      table.uploads().refresh();
-      return table
+      tableWriter.uploads().refresh();
+      return tableWriter
           .uploads()
           .pathForDriver((folderOf(partition) + "/" + name).substring(ROWS.length() + 1));
     }
@@ -203,11 +207,11 @@ final class StagedFiles {
   /** Relative to the write's folder. */
   String folderOf(Partition partition) {
     return folders.getOrDefault(
-        partition, partition.directoryIn(relative(new Path(folder, ROWS), table.folder())));
+        partition, partition.directoryIn(relative(new Path(folder, ROWS), tableWriter.folder())));
   }
 
   Path pathOf(Partition partition) {
-    return new Path(table.folder(), folderOf(partition));
+    return new Path(tableWriter.folder(), folderOf(partition));
   }
 
   Path pathOfSecondWrite() {
@@ -221,7 +225,7 @@ final class StagedFiles {
   /** Whether the commit protocol marks finished output, as it then does in a stock table's root. */
   boolean marksSuccess() throws IOException {
     return uploaded
-        ? writer.hadoopConf().getBoolean(FileOutputCommitter.SUCCESSFUL_JOB_OUTPUT_DIR_MARKER, true)
+        ? format.hadoopConf().getBoolean(FileOutputCommitter.SUCCESSFUL_JOB_OUTPUT_DIR_MARKER, true)
         : destination
             .fileSystem()
             .exists(new Path(new Path(folder, ROWS), FileOutputCommitter.SUCCEEDED_FILE_NAME));

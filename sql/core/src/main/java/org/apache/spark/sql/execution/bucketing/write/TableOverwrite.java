@@ -50,17 +50,17 @@ public final class TableOverwrite {
   private static final TreeNodeTag<CatalogTable> NEW_TABLE = new TreeNodeTag<>("newTable");
 
   /** Among the properties that the catalog ignores, it marks the table of a REPLACE TABLE. */
-  private static final String WHOLE = "brigade.replaces.all";
+  private static final String REPLACES_ALL = "brigade.replaces.all";
 
   private TableOverwrite() {}
 
   /** Has a new table keep none of the old partitions that {@code saveAsTable} would leave. */
-  public static CatalogTable whole(CatalogTable declared) {
-    return CatalogShim.withIgnoredProperty(declared, WHOLE);
+  public static CatalogTable replacingAllPartitions(CatalogTable declared) {
+    return CatalogShim.withIgnoredProperty(declared, REPLACES_ALL);
   }
 
-  static boolean isWhole(CatalogTable table) {
-    return table.ignoredProperties().contains(WHOLE);
+  static boolean replacesAllPartitions(CatalogTable table) {
+    return table.ignoredProperties().contains(REPLACES_ALL);
   }
 
   /** Whether there is a table of this name, and the declared one is made of files. */

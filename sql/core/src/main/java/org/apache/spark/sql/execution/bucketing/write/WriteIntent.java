@@ -21,8 +21,9 @@ import org.apache.spark.sql.types.StructType;
  *     native one
  * @param schema the table's columns, with their declared types
  * @param layout the layout of its files; none for an append to an unbucketed partition
- * @param named the partition values that the statement gives
- * @param found the files of each partition that it may replace, if its own query reads the table
+ * @param staticValues the partition values that the statement gives
+ * @param filesRead the files of each partition that it may replace, if its own query reads the
+ *     table
  * @param reads the partitions that this query reads
  * @param member present in a rewrite
  * @param running set once {@link BucketedInsert} has begun
@@ -33,8 +34,8 @@ public record WriteIntent(
     StructType schema,
     Mode mode,
     Optional<BucketLayout> layout,
-    Map<String, String> named,
-    Optional<Map<Partition, Set<FileVersion>>> found,
+    Map<String, String> staticValues,
+    Optional<Map<Partition, Set<FileVersion>>> filesRead,
     List<TableRead> reads,
     Optional<Transaction.Member> member,
     AtomicBoolean running) {
@@ -46,14 +47,14 @@ public record WriteIntent(
       StructType schema,
       Mode mode,
       Optional<BucketLayout> layout,
-      Map<String, String> named) {
+      Map<String, String> staticValues) {
     this(
         destination,
         table,
         schema,
         mode,
         layout,
-        named,
+        staticValues,
         Optional.empty(),
         List.of(),
         Optional.empty(),
@@ -72,21 +73,21 @@ public record WriteIntent(
     /** The table itself is exchanged for a new one. */
     REPLACE_TABLE,
     /** The same, but the new table takes over the directories that get no rows. */
-    REPLACE_TABLE_AND_WRITTEN,
+    REPLACE_TABLE_ADOPTING_OTHERS,
     /** The same, but those directories are left alone. */
-    REPLACE_TABLE_AND_LEAVE;
+    REPLACE_TABLE_IGNORING_OTHERS;
 
     boolean replacesTable() {
       return this == REPLACE_TABLE
-          || this == REPLACE_TABLE_AND_WRITTEN
-          || this == REPLACE_TABLE_AND_LEAVE;
+          || this == REPLACE_TABLE_ADOPTING_OTHERS
+          || this == REPLACE_TABLE_IGNORING_OTHERS;
     }
   }
 
   WriteIntent reading(
       Optional<Map<Partition, Set<FileVersion>>> files, List<TableRead> partitions) {
     return new WriteIntent(
-        destination, table, schema, mode, layout, named, files, partitions, member, running);
+        destination, table, schema, mode, layout, staticValues, files, partitions, member, running);
   }
 
   WriteIntent rewriting(Transaction.Member part) {
@@ -98,7 +99,7 @@ public record WriteIntent(
         schema,
         Mode.REWRITE,
         part.rewrite().layout(),
-        named,
+        staticValues,
         Optional.of(files),
         reads,
         Optional.of(part),
@@ -111,7 +112,7 @@ public record WriteIntent(
 
   /** The number of partition columns whose values come from the rows. */
   int dynamicColumns() {
-    return destination.partitionSchema().length() - named.size();
+    return destination.partitionSchema().length() - staticValues.size();
   }
 
   /** The partition that gets the rows which were written under a name. */

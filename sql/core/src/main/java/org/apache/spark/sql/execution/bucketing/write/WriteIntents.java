@@ -102,12 +102,12 @@ final class WriteIntents {
     CatalogTable old = destination.table().orElseThrow();
     Mode mode = Mode.REPLACE_TABLE;
     if (destination.isPartitioned()
-        && !TableOverwrite.isWhole(table)
+        && !TableOverwrite.replacesAllPartitions(table)
         && !destination.isOwnedBy(old)) {
       if (DDLUtils.isHiveTable(table)) {
-        mode = Mode.REPLACE_TABLE_AND_LEAVE;
+        mode = Mode.REPLACE_TABLE_IGNORING_OTHERS;
       } else if (((InsertIntoHadoopFsRelationCommand) command).dynamicPartitionOverwrite()) {
-        mode = Mode.REPLACE_TABLE_AND_WRITTEN;
+        mode = Mode.REPLACE_TABLE_ADOPTING_OTHERS;
       }
     }
     WriteIntent intent =
@@ -142,35 +142,36 @@ final class WriteIntents {
         mode == Mode.APPEND
             ? TableLayouts.next(table)
             : TableLayouts.orNone(() -> TableLayouts.next(table));
-    Map<String, String> named = new HashMap<>();
+    Map<String, String> staticValues = new HashMap<>();
     Interop.javaMap(ExternalCatalogUtils.convertNullPartitionValues(command.staticPartitions()))
         .forEach(
             (column, value) ->
-                named.put(
+                staticValues.put(
                     LayoutColumns.field(table.partitionSchema(), column).orElseThrow().name(),
                     value.isEmpty() ? ExternalCatalogUtils.DEFAULT_PARTITION_NAME() : value));
     WriteIntent intent =
-        new WriteIntent(destination, Optional.of(table), table.schema(), mode, next, named);
+        new WriteIntent(destination, Optional.of(table), table.schema(), mode, next, staticValues);
     Optional<Transaction.Member> member = Transaction.of(command);
     if (member.isPresent()) {
       return intent.rewriting(member.get());
     } else if (mode == Mode.APPEND) {
-      boolean oneDirectory = named.size() == table.partitionColumnNames().size();
+      boolean oneDirectory = staticValues.size() == table.partitionColumnNames().size();
       Optional<BucketLayout> layout =
-          oneDirectory ? appendLayout(destination, table, named, next) : next;
-      return new WriteIntent(destination, Optional.of(table), table.schema(), mode, layout, named);
+          oneDirectory ? appendLayout(destination, table, staticValues, next) : next;
+      return new WriteIntent(
+          destination, Optional.of(table), table.schema(), mode, layout, staticValues);
     }
     List<LogicalPlan> scans = OwnReads.scans(table, command.query());
     if (scans.isEmpty()) {
       return intent;
     }
-    Map<Partition, Set<FileVersion>> found = snapshot(destination, named);
+    Map<Partition, Set<FileVersion>> filesRead = snapshot(destination, staticValues);
     List<TableRead> reads = new ArrayList<>();
     for (PartitionFilter filter : OwnReads.filters(table, command.query())) {
       reads.add(TableRead.now(destination, table, filter, Write.Premise.Kind.STILL_THERE));
     }
     OwnReads.refresh(scans);
-    return intent.reading(Optional.of(found), reads);
+    return intent.reading(Optional.of(filesRead), reads);
   }
 
   /**
@@ -179,10 +180,10 @@ final class WriteIntents {
   private static Optional<BucketLayout> appendLayout(
       Destination destination,
       CatalogTable table,
-      Map<String, String> named,
+      Map<String, String> staticValues,
       Optional<BucketLayout> next)
       throws IOException {
-    Partition name = destination.nameOf(named);
+    Partition name = destination.nameOf(staticValues);
     Map<Partition, CatalogTablePartition> partitions = destination.fetch(table, List.of(name));
     if (destination.isPartitioned() && !partitions.containsKey(name)) {
       return next;
@@ -198,8 +199,8 @@ final class WriteIntents {
 
   /** The files that a query would read now, and those without bytes. */
   private static Map<Partition, Set<FileVersion>> snapshot(
-      Destination destination, Map<String, String> named) throws IOException {
-    Map<Partition, CatalogTablePartition> partitions = destination.partitions(named);
+      Destination destination, Map<String, String> staticValues) throws IOException {
+    Map<Partition, CatalogTablePartition> partitions = destination.partitions(staticValues);
     Map<Partition, Path> directories = new HashMap<>();
     for (Partition name :
         destination.isPartitioned() ? partitions.keySet() : Set.of(Partition.ROOT)) {

@@ -86,7 +86,7 @@ final class WritePlanner {
     if (InvalidLabels.remove(intent, entries, staged.keySet(), writer)) {
       entries = fetch();
     }
-    Partition prefix = destination.nameOf(intent.named());
+    Partition prefix = destination.nameOf(intent.staticValues());
     if (dropsOtherPartitions()) {
       for (Partition other : Sets.difference(entries.partitions().keySet(), staged.keySet())) {
         Path directory = destination.directory(other, entries.partitions());
@@ -96,7 +96,7 @@ final class WritePlanner {
         }
         changes.add(
             new Write.Change(
-                other, Write.Mode.DROP, "", List.of(), Optional.empty(), found(intent, other)));
+                other, Write.Mode.DROP, "", List.of(), Optional.empty(), filesRead(intent, other)));
       }
       changes.add(Write.Change.without(prefix, Write.Mode.CLEAR, Optional.empty()));
     }
@@ -112,8 +112,8 @@ final class WritePlanner {
   private Write replacement(List<Write.Change> changes) throws IOException {
     MetastoreEntries entries = writer.catalog().read(List.of());
     boolean trashes = entries.catalogTable().filter(CatalogEntries::ownsFiles).isPresent();
-    if (intent.mode() == Mode.REPLACE_TABLE_AND_WRITTEN) {
-      changes.addAll(takenOver(entries.catalogTable()));
+    if (intent.mode() == Mode.REPLACE_TABLE_ADOPTING_OTHERS) {
+      changes.addAll(adopted(entries.catalogTable()));
     } else if (intent.mode() == Mode.REPLACE_TABLE) {
       changes.add(Write.Change.without(Partition.ROOT, Write.Mode.CLEAR, Optional.empty()));
       changes.add(STREAM_LOG);
@@ -153,7 +153,7 @@ final class WritePlanner {
 
   private MetastoreEntries fetch() {
     return dropsOtherPartitions()
-        ? writer.catalog().readMatching(intent.named())
+        ? writer.catalog().readMatching(intent.staticValues())
         : writer.catalog().read(staged.keySet());
   }
 
@@ -170,15 +170,15 @@ final class WritePlanner {
         insert.folderOf(partition),
         insert.namesIn(partition),
         insert.layoutOf(partition),
-        found(insert.intent(), partition));
+        filesRead(insert.intent(), partition));
   }
 
-  private static Optional<Set<FileVersion>> found(WriteIntent insert, Partition partition) {
-    return insert.found().map(files -> files.getOrDefault(partition, Set.of()));
+  private static Optional<Set<FileVersion>> filesRead(WriteIntent insert, Partition partition) {
+    return insert.filesRead().map(files -> files.getOrDefault(partition, Set.of()));
   }
 
   /** Changes that only enter the directories without new rows as the new table's partitions. */
-  private List<Write.Change> takenOver(Optional<CatalogTable> old) throws IOException {
+  private List<Write.Change> adopted(Optional<CatalogTable> old) throws IOException {
     Map<Partition, CatalogTablePartition> known =
         old.isPresent() && destination.liesIn(old.get())
             ? Destination.of(destination.session(), old.get()).partitions(Map.of())
