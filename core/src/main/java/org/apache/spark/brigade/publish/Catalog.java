@@ -17,21 +17,28 @@ public interface Catalog {
   Entries read(Collection<Partition> partitions) throws IOException;
 
   /**
-   * Puts a new table in the place of an old one, and leaves the files in the root alone.
+   * Drops the old table and creates a new one under its name. No file in the root is deleted.
    *
    * @param old the {@link Entries#table} to drop, which may be gone already
-   * @param labels those of all the new table's directories
-   * @return false if some third table has the name by now
+   * @param labels the labels of all the new table's directories
+   * @return false if an unrelated table has taken the name meanwhile
    */
   boolean exchangeTable(String old, JsonNode definition, Collection<Optional<BucketLayout>> labels)
       throws IOException;
 
-  /** What was fetched. It follows the changes that are made through it. */
+  /** The fetched entries. Changes made through this interface also update them. */
   interface Entries {
-    /** Tells the table from any other that has had its name or its root. Empty if there is none. */
+    /**
+     * Returns an id that differs from that of any other table which has had this name or root. It
+     * is an empty string if there is no table.
+     */
     String table();
 
-    /** Empty for a partition that the catalog lacks. A directory that needs no entry has one. */
+    /**
+     * Returns the partition's directory, or empty if the partition has yet to be added to the
+     * catalog. A directory that needs no entry, such as an unpartitioned table's, is always
+     * returned.
+     */
     Optional<String> directory(Partition partition) throws IOException;
 
     Optional<BucketLayout> label(Partition partition);
@@ -42,16 +49,16 @@ public interface Catalog {
     /** Removes each label that would be false if these partitions held files in these layouts. */
     void withdraw(Map<Partition, Optional<BucketLayout>> coming) throws IOException;
 
-    /** Has other engines trust no label of the table. */
+    /** Unpublishes the table's layout, so that other engines read it as unbucketed. */
     void withdrawTable() throws IOException;
 
-    /** Enters partitions in their default directories. */
+    /** Adds partitions to the catalog, at their default locations. */
     void add(Map<Partition, Optional<BucketLayout>> labels) throws IOException;
 
     /**
      * Records that partitions have new files: their labels, format and statistics.
      *
-     * @param replaced those of them that have no older file
+     * @param replaced the partitions among them that hold only new files
      */
     void update(Map<Partition, Optional<BucketLayout>> labels, Set<Partition> replaced)
         throws IOException;

@@ -4,11 +4,11 @@ import java.io.IOException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Runs the calls whose failure is no reason to fail a statement. */
+/** Runs clean-up calls, whose failure must not fail the statement. */
 public final class Chores {
   private static final Logger LOG = LoggerFactory.getLogger(Chores.class);
 
-  /** A call that tidies up. */
+  /** A {@link Runnable} that may throw an {@link IOException}. */
   @FunctionalInterface
   public interface Chore {
     void run() throws IOException;
@@ -16,7 +16,7 @@ public final class Chores {
 
   private Chores() {}
 
-  /** Logs a failure. */
+  /** Runs a call, and logs its exception instead of throwing it. */
   public static void attempt(Chore chore) {
     try {
       chore.run();

@@ -1,7 +1,8 @@
 package org.apache.spark.brigade.publish;
 
 /**
- * Which way a committed write goes. It is recorded before the first step that rules out the other.
+ * Whether a committed write is finished or rolled back. The decision is stored before the first
+ * step that rules out the other outcome.
  */
 enum Decision {
   /** All new files are in place, and the old ones may go. */

@@ -11,7 +11,10 @@ import java.util.concurrent.ConcurrentHashMap;
 final class Directories {
   private Directories() {}
 
-  /** Gives each entry only to the innermost of the directories that hold it. */
+  /**
+   * Lists each directory recursively. An entry that lies in several of them is listed only under
+   * the innermost.
+   */
   static Map<String, Set<FileVersion>> list(Storage storage, Collection<String> directories)
       throws IOException {
     Set<String> all = new LinkedHashSet<>(directories);

@@ -18,10 +18,10 @@ import java.util.concurrent.ConcurrentSkipListSet;
 import java.util.stream.Stream;
 
 /**
- * The steps of a journal on the file system. Each call names one file, and so does no harm if it is
- * repeated, or if it arrives after another writer has finished or undone the journal.
+ * Carries out a journal's steps on the file system. Each call names one file, so it does no harm if
+ * it is repeated, or if it arrives after another writer has finished or undone the journal.
  *
- * @param folder that of the writer whose journal it is
+ * @param folder the folder of the writer that committed the journal
  * @param present what the steps' directories held when this attempt began
  */
 record FileMoves(
@@ -37,7 +37,7 @@ record FileMoves(
     return requireNonNull(present.get(directory(step)));
   }
 
-  /** Afterwards every new file is in its directory, and none is staged any more. */
+  /** Moves the staged files into their directories, except those that are there already. */
   void moveIn(Write.Permissions permissions) throws IOException {
     Storage storage = workspace.storage();
     Map<String, String> moves = new ConcurrentSkipListMap<>();
@@ -55,7 +55,10 @@ record FileMoves(
         moves.entrySet().stream(), move -> storage.move(move.getKey(), move.getValue()));
   }
 
-  /** Removes the old files that are still as the journal has them, then emptied directories. */
+  /**
+   * Removes the old files, unless they have changed since the journal was planned, and then the
+   * directories that this leaves empty.
+   */
   void removeRetired(Write.Disposal disposal) throws IOException {
     Storage storage = workspace.storage();
     List<String> files = new ArrayList<>();
@@ -99,7 +102,10 @@ record FileMoves(
     return now;
   }
 
-  /** The names that are still to be moved. It clears up after moves that were cut off. */
+  /**
+   * Returns the names that are still to be moved. Where an interrupted move has left a file in both
+   * places, this deletes the staged one, or the target if that is incomplete.
+   */
   private List<String> waiting(Step step) throws IOException {
     Map<String, Long> arrived = lengths(presentIn(step));
     if (step.added().stream().noneMatch(arrived::containsKey)) {
@@ -121,7 +127,7 @@ record FileMoves(
     return waiting;
   }
 
-  /** Deletes those that are empty, from the deepest up. */
+  /** Deletes the empty ones among these directories, deepest first. */
   private void prune(Set<String> directories) throws IOException {
     SortedMap<Integer, List<String>> byDepth = new TreeMap<>(Comparator.reverseOrder());
     for (String directory : directories) {
@@ -134,7 +140,10 @@ record FileMoves(
     }
   }
 
-  /** A location of the user's choice is not the table's to delete, and neither is the root. */
+  /**
+   * The step's directory and its parents below the root, which may be deleted once empty. None for
+   * a partition with a custom location.
+   */
   private List<String> ownDirectories(Step step) {
     return step.location() == null ? Locations.upTo(directory(step), workspace.root()) : List.of();
   }

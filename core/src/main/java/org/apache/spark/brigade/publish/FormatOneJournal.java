@@ -18,8 +18,8 @@ import java.util.stream.Stream;
 import org.apache.spark.brigade.LayoutLabel;
 
 /**
- * Reads the journals that release 0.1.0 left. Those know neither their table nor its locations, and
- * their writer removed the old files before it moved the new ones.
+ * Reads the journals that release 0.1.0 left. They record neither the table's id nor the
+ * partitions' locations, and their writer removed the old files before it moved the new ones.
  */
 final class FormatOneJournal {
   private static final String NO_LABEL = LayoutLabel.format(Optional.empty());
@@ -43,7 +43,7 @@ final class FormatOneJournal {
   }
 
   /**
-   * A journal in today's terms.
+   * A journal converted to the current format.
    *
    * @param undoable whether all the old files are still there
    */
@@ -148,7 +148,7 @@ final class FormatOneJournal {
         step.label());
   }
 
-  /** A retired directory stood for all that it held. */
+  /** In format 1, retiring a directory retires every file below it. */
   private static boolean isRetired(FileVersion file, Step step) {
     return step.retired().contains(file)
         || step.retired().contains(FileVersion.ofDirectory(file.name().split("/", -1)[0]));

@@ -27,7 +27,7 @@ record Journal(
     List<Step> steps) {
   static final int FORMAT = 2;
 
-  /** The same fields, for a {@link Write#isConditional conditional} write. */
+  /** Has the fields of format 2, and marks a {@link Write#isConditional conditional} write. */
   static final int CONDITIONAL_FORMAT = 3;
 
   static final ObjectMapper JSON =

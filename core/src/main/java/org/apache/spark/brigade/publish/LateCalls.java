@@ -10,15 +10,15 @@ import java.util.TreeMap;
 import org.apache.spark.brigade.BucketLayout;
 
 /**
- * Makes up for calls to the catalog during which the lock was lost. A metastore has no conditional
- * update, so such a call may have landed on top of a later write.
+ * Repairs the catalog after a call during which the lock was lost. A metastore has no conditional
+ * update, so such a call may have overwritten what a later write stored.
  */
 final class LateCalls {
   private final Workspace workspace;
   private final Catalog catalog;
   private final List<Caller> unconfirmed = new ArrayList<>();
 
-  /** A journal, with the writer whose it is. */
+  /** The journal for which a call is made, and the writer that committed it. */
   record Caller(String owner, Journal journal) {}
 
   LateCalls(Workspace workspace, Catalog catalog) {
@@ -38,7 +38,10 @@ final class LateCalls {
     }
   }
 
-  /** Under the lock again: takes back any label or drop that such a call may have made. */
+  /**
+   * Removes any label that such a call may have set wrongly, and adds back any partition that it
+   * may have dropped. The caller must hold the lock again.
+   */
   void mend() throws IOException {
     for (Caller caller : List.copyOf(unconfirmed)) {
       // While the journal is in force, no later write has touched its directories.

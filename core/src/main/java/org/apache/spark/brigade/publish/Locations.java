@@ -30,12 +30,15 @@ final class Locations {
     return chain;
   }
 
-  /** Drops the scheme and the authority, which one file system has several spellings of. */
+  /** Drops the scheme and the authority, since one file system may have several URIs. */
   static String withoutFileSystem(String path) {
     return FILE_SYSTEM.matcher(path).replaceFirst("");
   }
 
-  /** Whoever finishes a journal does so with their own rights, which may reach other tables. */
+  /**
+   * Throws if a path leads out of the table. Another user may finish a journal, and their rights
+   * may reach other tables.
+   */
   static void requireRelative(String path) {
     if (path.startsWith("/") || List.of(path.split("/", -1)).contains("..")) {
       throw new IllegalArgumentException("it names a path outside its table");

@@ -2,7 +2,7 @@ package org.apache.spark.brigade.publish;
 
 import java.io.IOException;
 
-/** The writer has been silent for so long that another may have taken the table's lock. */
+/** The writer has missed its heartbeat for so long that another may have taken the table's lock. */
 public final class LockLostException extends IOException {
   private static final long serialVersionUID = 1;
 

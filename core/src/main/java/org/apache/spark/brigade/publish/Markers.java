@@ -34,7 +34,7 @@ final class Markers {
   private static final String LOCK = ".lock";
   private static final Pattern DECISION = Pattern.compile("[^/]*\\.(\\d{1,18})\\.(keep|undo)");
 
-  /** The names with their times, by the writer that they belong to. */
+  /** For each writer, the names of its markers and their modification times. */
   private final SortedMap<String, Map<String, Long>> byWriter = new TreeMap<>();
 
   /** A decision with its epoch. Within one epoch a writer can only turn from keeping to undoing. */
@@ -108,7 +108,10 @@ final class Markers {
     return time == null ? OptionalLong.empty() : OptionalLong.of(time);
   }
 
-  /** A folder's time counts only when there is nothing else: object stores make one up. */
+  /**
+   * The time of the writer's latest heartbeat or lock marker. Its other entries count only if it
+   * has neither, because object stores make up a folder's time.
+   */
   long lastHeartbeat(String writer) {
     Map<String, Long> own = of(writer);
     return own.entrySet().stream()

@@ -8,7 +8,7 @@ import java.util.Optional;
 /** A committed write that is neither finished nor undone. */
 record PendingWrite(String writer, String path, Journal journal) {
 
-  /** Empty for a writer that is still staging, or that is done. */
+  /** Reads a writer's journal. Empty if the writer has not committed yet, or has finished. */
   static Optional<PendingWrite> read(Storage storage, String root, Markers markers, String writer)
       throws IOException {
     String path = Journal.path(Locations.child(root, writer));
@@ -28,7 +28,10 @@ record PendingWrite(String writer, String path, Journal journal) {
     return journal.format() < Journal.FORMAT;
   }
 
-  /** Format 1 does not say where a partition lies, so it may be anywhere outside the root. */
+  /**
+   * Whether the write may change these directories. A journal of format 1 has no locations, so it
+   * may change any directory outside the root.
+   */
   boolean touches(String root, Collection<String> directories) {
     String top = Locations.withoutFileSystem(root);
     return journal.touches(root, directories)

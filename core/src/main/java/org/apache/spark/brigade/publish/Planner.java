@@ -15,7 +15,7 @@ import java.util.Set;
 import org.apache.spark.brigade.BucketLayout;
 import org.apache.spark.brigade.LayoutLabel;
 
-/** Turns a write into a journal, by what its directories hold once the table's lock is taken. */
+/** Turns a write into a journal, from what its directories hold under the table's lock. */
 final class Planner {
   private static final String READ_FILES_CHANGED =
       "the files that the statement read are no longer the ones there";

@@ -5,7 +5,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentSkipListSet;
 
-/** Asks the file system what it would refuse, before a journal changes anything. */
+/** Checks that this user may change a journal's directories, before anything is changed. */
 final class Preflight {
   private Preflight() {}
 

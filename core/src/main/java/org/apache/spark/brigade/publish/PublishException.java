@@ -3,7 +3,7 @@ package org.apache.spark.brigade.publish;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
-/** Why a table could not be written or read. The engine puts it into its own words. */
+/** Why a table could not be written or read. The engine maps each kind to an error of its own. */
 public final class PublishException extends IOException {
   private static final long serialVersionUID = 1;
 

@@ -19,7 +19,7 @@ public final class Publisher {
   private final Workspace workspace;
   private final Recovery recovery;
 
-  /** Says what to do to the table as it is under the lock. It may be asked more than once. */
+  /** Builds the write from the table as it is under the lock. It may be called more than once. */
   @FunctionalInterface
   public interface Request {
     /** Empty if there is nothing to do. */
@@ -40,7 +40,7 @@ public final class Publisher {
     underLock(() -> true);
   }
 
-  /** Under the lock: throws if any journal is still in force. */
+  /** Throws if any journal can be neither finished nor undone. The caller must hold the lock. */
   public void requireSettled() throws IOException {
     recovery.settleBlocking(any -> true);
   }
@@ -78,6 +78,7 @@ public final class Publisher {
     report(complete, failure);
   }
 
+  /** Does all that comes before the commit. Empty if there is nothing to write. */
   private Optional<Planner.Plan> prepare(Request request) throws IOException {
     Storage storage = workspace.storage();
     String root = workspace.root();
@@ -139,6 +140,7 @@ public final class Publisher {
     }
   }
 
+  /** Returns if this writer's write is in the table, and otherwise throws what became of it. */
   private void report(boolean complete, Optional<Exception> failure) throws PublishException {
     String root = workspace.root();
     Markers markers = workspace.markers();

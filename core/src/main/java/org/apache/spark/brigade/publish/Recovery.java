@@ -12,8 +12,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Takes a table's lock, and settles the journals that are in force: each is finished, or else
- * undone. One that can be neither stands in the way of its own directories only.
+ * Takes a table's lock, and settles the journals that interrupted writes have left: each is
+ * finished, or else undone. A journal that can be neither blocks only its own directories.
  */
 final class Recovery {
   private static final Logger LOG = LoggerFactory.getLogger(Recovery.class);
@@ -51,7 +51,8 @@ final class Recovery {
     obstacles.clear();
     lateCalls.mend();
     Markers markers = workspace.markers();
-    // Only a journal that arrived late is in force beside another. The one further on goes first.
+    // Two journals are in force only if one was committed after its writer lost the lock. One that
+    // has a decision goes first.
     List<String> writers = new ArrayList<>(markers.writers());
     writers.sort(Comparator.comparing(writer -> markers.decision(writer).isEmpty()));
     for (String writer : writers) {
@@ -77,10 +78,10 @@ final class Recovery {
   }
 
   /**
-   * Undoes the journals that were left to other users, as far as they are in the way.
+   * Settles the journals that were left for a user with more rights, if they block the caller.
    *
-   * @return whether the table has changed by that
-   * @throws PublishException if one that is in the way stays
+   * @return whether that has changed the table
+   * @throws PublishException if a blocking journal remains
    */
   boolean settleBlocking(Predicate<PendingWrite> inTheWay) throws IOException {
     boolean changed = false;
@@ -98,7 +99,7 @@ final class Recovery {
   /**
    * Tries twice to finish a journal, and then undoes it if it still can.
    *
-   * @param plan present if the caller has just made it
+   * @param plan present if the caller has just planned the journal, and has held the lock since
    */
   Outcome settle(PendingWrite write, Optional<Planner.Plan> plan) throws IOException {
     String owner = write.writer();
@@ -173,7 +174,10 @@ final class Recovery {
     return outcome.closed;
   }
 
-  /** The catalog's exceptions are checked in Java's eyes only, so all are caught. */
+  /**
+   * Returns the exception that the steps throw, unless the lock was lost. It catches them all,
+   * because Scala code throws checked exceptions without declaring them.
+   */
   private Optional<Exception> failureOf(Chores.Chore steps) throws LockLostException {
     try {
       steps.run();

@@ -52,13 +52,16 @@ final class Replay {
     return catalog.read(journal.replacesTable() ? List.of() : journal.partitions());
   }
 
-  /** Throws a conflict if the write no longer fits the table. */
+  /**
+   * Finishes the journal from the table's present state. Throws a conflict if the write no longer
+   * fits the table.
+   */
   void finish(OnRefusal onRefusal) throws IOException {
     Catalog.Entries entries = fetch();
     finish(entries, FileMoves.list(workspace, workspace.path(owner), ownSteps(entries)), onRefusal);
   }
 
-  /** For a journal that has just been planned, under this hold on the lock. */
+  /** Finishes a journal that has just been planned, without listing its directories again. */
   void finish(Planner.Plan plan) throws IOException {
     finish(
         plan.entries(),
@@ -85,7 +88,10 @@ final class Replay {
     }
   }
 
-  /** {@code plan} is present if the lock has been held since the journal was planned. */
+  /**
+   * Removes the new files and restores the labels. {@code plan} is present if the lock has been
+   * held since the journal was planned.
+   */
   void undo(Optional<Planner.Plan> plan) throws IOException {
     workspace.decide(owner, Decision.UNDO);
     Catalog.Entries entries = fetch();
@@ -120,7 +126,10 @@ final class Replay {
         });
   }
 
-  /** Ends the journal. Readers that listed meanwhile learn it from the version. */
+  /**
+   * Deletes the journal. The table's version changes first, so that a reader whose listing
+   * overlapped the write lists again.
+   */
   void close() throws IOException {
     Storage storage = workspace.storage();
     storage.advanceVersion(workspace.root());
@@ -131,7 +140,10 @@ final class Replay {
     }
   }
 
-  /** Engines that take no lock may have done anything to the table since a crash. */
+  /**
+   * Throws a conflict if the journal no longer fits the table. Engines that take no lock may have
+   * changed it since a crash.
+   */
   private void requireUnchanged(Catalog.Entries entries, FileMoves files) throws IOException {
     String root = workspace.root();
     if (!isOwnTable(entries)) {
@@ -147,7 +159,7 @@ final class Replay {
         throw PublishException.conflict(directory, "it dropped or moved the partition");
       }
       Set<FileVersion> present = files.presentIn(step);
-      // Files that arrived meanwhile stay, which takes a reader that still understands them.
+      // Files that others have added may stay, unless the write changes the format or the table.
       boolean admitsOthers = !journal.replacesTable() && step.entry() != Step.Entry.REFORMAT;
       if (admitsOthers
           ? !present.containsAll(FileVersion.filesOf(step.retired()))
@@ -157,7 +169,7 @@ final class Replay {
     }
   }
 
-  /** All that can be undone. */
+  /** Runs the steps before the decision, all of which can be undone. */
   private void addNewFiles(Catalog.Entries entries, FileMoves files) throws IOException {
     if (journal.replacesTable()) {
       callCatalog(OnRefusal.FAIL, entries::withdrawTable);
@@ -167,12 +179,13 @@ final class Replay {
     Map<Partition, Optional<BucketLayout>> labels = labels(entries, files);
     callCatalog(OnRefusal.FAIL, () -> entries.withdraw(labels));
     files.moveIn(journal.permissions());
-    // An entry would show other engines the files that are about to go, under the new ones' label.
+    // A new partition whose directory still has old files is added later. Other engines would read
+    // those files under the new files' label.
     Predicate<Step> hasNoOldFiles = step -> FileVersion.filesOf(step.retired()).isEmpty();
     add(entries, files.steps().stream().filter(hasNoOldFiles).toList(), labels);
   }
 
-  /** Has the catalog describe the directories as they are without the old files. */
+  /** Stores the labels, and adds and drops partitions, once the old files are gone. */
   private void updateCatalog(Catalog.Entries entries, FileMoves before, OnRefusal onRefusal)
       throws IOException {
     List<Step> changing = new ArrayList<>();
@@ -232,8 +245,8 @@ final class Replay {
   }
 
   /**
-   * The label of each partition that stays. Unknown files cost a directory any label that it does
-   * not have already, and keep a partition from being dropped.
+   * Returns the label of each partition that stays. A directory with files that the journal does
+   * not know gets no new label, and is not dropped.
    */
   private Map<Partition, Optional<BucketLayout>> labels(Catalog.Entries entries, FileMoves files)
       throws IOException {
@@ -248,6 +261,7 @@ final class Replay {
     return labels;
   }
 
+  /** Whether the directory holds no file that has appeared since the journal was planned. */
   private boolean holdsOnlyPlanned(Step step, FileMoves files) {
     Set<FileVersion> present = files.presentIn(step);
     return step.retired().containsAll(step.withoutAdded(present))
@@ -258,7 +272,10 @@ final class Replay {
     return isEntered(entries, step) ? entries.label(step.partition()) : noLabel();
   }
 
-  /** The steps whose directories are known to be this table's. */
+  /**
+   * The steps that may be acted on. One with a custom location is left out unless the catalog still
+   * has its partition there.
+   */
   private List<Step> ownSteps(Catalog.Entries entries) throws IOException {
     List<Step> steps = new ArrayList<>();
     for (Step step : journal.steps()) {
@@ -273,6 +290,7 @@ final class Replay {
     return entries.table().equals(journal.table());
   }
 
+  /** Whether the catalog has the step's partition, in the step's directory. */
   private boolean isEntered(Catalog.Entries entries, Step step) throws IOException {
     return step.entry() != Step.Entry.NONE
         && entries

@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * @param added names that no other write uses
  * @param retired the files and directories that go, by their relative paths
  * @param found a digest of the files that were there
- * @param oldLabel the label that those had
+ * @param oldLabel the directory's label before the write
  */
 record Step(
     Partition partition,

@@ -68,17 +68,23 @@ public interface Storage {
   /** As {@link #delete}, but into the trash where that is on. */
   void trash(String file) throws IOException;
 
-  /** Deletes a directory unless it holds something that engines read. */
+  /** Deletes a directory if it holds nothing but hidden files. */
   void deleteIfEmpty(String directory) throws IOException;
 
   /** Deletes a writer's folder with all that it has staged. */
   void discard(String folder) throws IOException;
 
-  /** A value that never returns once {@link #advanceVersion} has ended. It may also change idly. */
+  /**
+   * Returns the table's version. No earlier value comes back after {@link #advanceVersion}. It may
+   * also change without a write.
+   */
   String version(String root) throws IOException;
 
   void advanceVersion(String root) throws IOException;
 
-  /** Runs an action for all items, in any order or side by side. Ends only when all runs have. */
+  /**
+   * Runs an action for all items, in any order or in parallel. Returns or throws only when every
+   * run has ended.
+   */
   <T> void forEach(Collection<T> items, Action<T> action) throws IOException;
 }

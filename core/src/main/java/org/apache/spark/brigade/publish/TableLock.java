@@ -37,7 +37,7 @@ final class TableLock {
   private int attempts;
   private long takenAt;
 
-  /** When this writer first saw another's last sign of life. */
+  /** Another writer's latest heartbeat, and when this writer first saw it. */
   private record Sighting(long heartbeat, long nanos) {}
 
   TableLock(Storage storage, Clock clock, Writers process, String root, String writer) {
@@ -73,7 +73,7 @@ final class TableLock {
     return takenAt;
   }
 
-  /** Counts a sign of life that was begun at this time. A lease that has lapsed stays so. */
+  /** Extends the lease from the time at which a heartbeat began. An expired lease stays expired. */
   void renew(long begun) {
     long now = clock.nanos();
     long until = begun + LEASE.toNanos();
@@ -84,7 +84,10 @@ final class TableLock {
     return validUntil.get() - clock.nanos() > 0;
   }
 
-  /** Also asks the file system, for the case that this machine's clock stood still with it. */
+  /**
+   * As {@link #isHeld}, but also checks that the lock marker still exists. A suspended machine's
+   * clock may not have moved.
+   */
   boolean isConfirmed() throws IOException {
     if (marker == null || !storage.exists(Locations.child(root, marker))) {
       validUntil.set(clock.nanos());
@@ -122,14 +125,18 @@ final class TableLock {
     if (!free) {
       return Optional.empty();
     }
-    // A sticky root lets nobody delete another's marker, and a silent one counts for nothing.
+    // This may fail: under a sticky bit nobody can delete another user's marker. An expired marker
+    // is ignored anyway.
     stale.forEach(name -> Chores.attempt(() -> storage.delete(Locations.child(root, name))));
     takenAt = now.getAsLong();
     validUntil.set(begun + LEASE.toNanos());
     return Optional.of(markers);
   }
 
-  /** A marker that is dated in the future expires by staying the same while it is watched. */
+  /**
+   * Whether another writer's lease has expired. A heartbeat that is dated in the future expires
+   * once this writer has seen it unchanged for long enough.
+   */
   private boolean isSilent(String other, long heartbeat, long now, long nanos) {
     Sighting first =
         sightings.merge(

@@ -41,13 +41,13 @@ public final class WholeListing {
     Map<String, List<F>> list(List<String> directories) throws IOException;
   }
 
-  /** The same, for an engine that keeps the files to itself. */
+  /** A listing whose files the caller cannot see, such as the splits of a Hadoop input format. */
   @FunctionalInterface
   public interface OpaqueLister<T> {
     T list() throws IOException;
   }
 
-  /** The journals in force, as one look at the root shows them. */
+  /** The markers, the journals in force and the version, from one listing of the root. */
   private record RootState(Markers markers, List<PendingWrite> writes, String version) {}
 
   public WholeListing(Storage storage, Clock clock, Writers process, String root) {
@@ -100,7 +100,7 @@ public final class WholeListing {
   }
 
   /**
-   * For a listing that cannot be filtered, and so has to wait until no journal touches it.
+   * Repeats a listing that cannot be filtered, until it has overlapped no write to its directories.
    *
    * @param describe gives a value that is equal for listings of the same files
    */
@@ -158,7 +158,10 @@ public final class WholeListing {
     return new RootState(markers, writes, storage.version(root));
   }
 
-  /** A journal that leaves a directory with neither its old files nor readable new ones. */
+  /**
+   * Finds a journal that readers must wait for, since one of these directories has neither its old
+   * files nor readable new ones.
+   */
   private Optional<PendingWrite> blocking(RootState state, List<String> directories) {
     for (PendingWrite write : state.writes) {
       boolean changesReader =
@@ -173,8 +176,10 @@ public final class WholeListing {
   }
 
   /**
-   * @param beforeListing shows which decisions are known to be older than the listing. After a
-   *     newer one the listing may lack the new files, so its old ones must not be left out
+   * Returns the test for the files to leave out.
+   *
+   * @param beforeListing has the decisions that are known to be older than the listing. After a
+   *     newer one the listing may lack the new files, so the old ones must stay in it
    */
   private Predicate<FileVersion> hidden(RootState state, Markers beforeListing) {
     Set<String> early = new HashSet<>();

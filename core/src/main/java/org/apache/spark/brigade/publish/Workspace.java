@@ -7,9 +7,8 @@ import java.util.Set;
 import java.util.UUID;
 
 /**
- * One writer's presence in a table's root: its folder, its signs of life and its hold on the lock.
- * {@link Markers} lists the names. It belongs to one thread, but for {@link #beat} and {@link
- * #requireLock}.
+ * One writer's folder, heartbeat and lock in a table's root. {@link Markers} lists the names. Only
+ * {@link #beat} and {@link #requireLock} may be called from other threads.
  */
 public final class Workspace implements AutoCloseable {
   /** How often to call {@link #beat}. */
@@ -52,7 +51,9 @@ public final class Workspace implements AutoCloseable {
     return name.startsWith(Markers.PREFIX);
   }
 
-  /** A name for an entry that is deleted at once. If that fails, it goes as a leftover. */
+  /**
+   * Returns a name for an entry that is deleted at once. If that fails, a later writer removes it.
+   */
   public static String temporaryName() {
     return Markers.PREFIX + UUID.randomUUID();
   }
@@ -62,7 +63,10 @@ public final class Workspace implements AutoCloseable {
     return path(writer);
   }
 
-  /** Gives a sign of life, unless that would bring back the root of a table that is gone. */
+  /**
+   * Renews the heartbeat, unless its marker is gone: writing it would recreate the root of a
+   * dropped table.
+   */
   public void beat() throws IOException {
     long begun = clock.nanos();
     String alive = path(Markers.alive(writer));
@@ -72,7 +76,9 @@ public final class Workspace implements AutoCloseable {
     }
   }
 
-  /** Comes right before each change to the table. It calls nothing. */
+  /**
+   * Throws if the lease has expired. Call it right before each change to the table. It does no I/O.
+   */
   public void requireLock() throws LockLostException {
     if (!lock.isHeld()) {
       throw new LockLostException(root);
@@ -86,7 +92,10 @@ public final class Workspace implements AutoCloseable {
     }
   }
 
-  /** A folder with a journal stays, for the next writer. */
+  /**
+   * Releases the lock and removes this writer's files. A folder with a journal stays, for the next
+   * writer to settle.
+   */
   @Override
   public void close() {
     Chores.attempt(lock::release);
@@ -132,7 +141,7 @@ public final class Workspace implements AutoCloseable {
     }
   }
 
-  /** After a failed call, which may have left a marker all the same. */
+  /** Lists the markers again, since a call that failed may still have created one. */
   void listAgain() throws IOException {
     markers = Markers.list(storage, root);
   }
@@ -163,8 +172,8 @@ public final class Workspace implements AutoCloseable {
   }
 
   /**
-   * Removes what other writers have left, but for these, whose journals are in force. A decision
-   * stays while its writer may come back to learn it.
+   * Removes the files of writers that have ended, except the {@code pending} ones, whose journals
+   * are in force. A decision stays while its writer may still come back to read it.
    */
   void removeLeftovers(Set<String> pending) {
     for (String other : markers.writers()) {

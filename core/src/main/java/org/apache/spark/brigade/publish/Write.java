@@ -15,7 +15,8 @@ import org.apache.spark.brigade.BucketLayout;
  * @param newTable the table that takes the place of the present one, for {@link
  *     Catalog#exchangeTable}. The changes are then to the new table's partitions
  * @param isConditional whether the rows are right only if no other write came first, not even one
- *     to a new partition. No other hold on the lock can check that, so none finishes such a write
+ *     to a new partition. Only its own writer can check that, so a later one undoes it unless it
+ *     has been decided
  */
 public record Write(
     Catalog.Entries entries,
@@ -73,7 +74,7 @@ public record Write(
     PARENT
   }
 
-  /** What becomes of the files that are in a directory. */
+  /** What becomes of the files that a directory already has. */
   public enum Mode {
     /** They stay. */
     APPEND,
@@ -83,7 +84,7 @@ public record Write(
     OVERWRITE,
     /** As {@link #OVERWRITE}, and the partition goes with them. */
     DROP,
-    /** They go, but for those of other changes. The catalog has no entry for this directory. */
+    /** They go, except those in the directories of other changes. The directory is no partition. */
     CLEAR
   }
 
@@ -91,7 +92,7 @@ public record Write(
    * The change to one directory.
    *
    * @param staged the directory of the added files, relative to the writer's folder
-   * @param layout that of the added files
+   * @param layout the layout of the added files
    * @param read the directory's files as the statement's own query found them
    */
   public record Change(

@@ -5,7 +5,10 @@ import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 
-/** The writers of one process, which are known to be alive or not without waiting. */
+/**
+ * The writers of one process. It knows which of them have ended, and so need not wait for their
+ * leases to expire.
+ */
 public final class Writers {
   public static final Writers OF_THIS_PROCESS = new Writers(UUID.randomUUID().toString());
 

@@ -48,7 +48,7 @@ public record BucketFields(int count, List<String> keys, List<String> order) {
   }
 
   /**
-   * The fields as a value of {@link TableLayouts#NEXT}, whose reader takes the hash and the types
+   * The fields as a value of {@code brigade.layout.next}, whose reader takes the hash and the types
    * from the table, and says what is wrong with the rest.
    */
   public String asNextLayout() {

@@ -47,7 +47,9 @@ public final class HiveSerDeFormats implements SerDeFormats {
     return supported ? Optional.of(new SerDeFileFormat(table, partitions)) : Optional.empty();
   }
 
-  /** The client of Hive 2 does this unless it is told not to, and later ones never do. */
+  /**
+   * Hive 2's client gives new files their directory's permissions by default. Later ones never do.
+   */
   @Override
   public Optional<Inheritance> inheritance(Configuration conf) {
     if (!SQLConf.get().getConf(HiveUtils.HIVE_METASTORE_VERSION()).startsWith("2.")

@@ -31,7 +31,10 @@ import org.apache.thrift.TException;
 final class InsertEvents {
   private InsertEvents() {}
 
-  /** Only the built-in client shares its classes with this one. */
+  /**
+   * Does nothing with a metastore client other than the built-in one, whose classes this one cannot
+   * use.
+   */
   static void fire(Destination destination, Map<Partition, List<String>> added) {
     SQLConf conf = destination.session().sessionState().conf();
     if (!destination.hadoopConf().getBoolean("hive.metastore.dml.events", false)

@@ -18,7 +18,7 @@ import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.sources.BaseRelation;
 import org.apache.spark.sql.types.StructType;
 
-/** What a bucketed table gets, and must satisfy, when it is created. */
+/** Validates and completes the definition of a bucketed table that is being created. */
 public final class NewTables {
   private NewTables() {}
 
@@ -30,7 +30,10 @@ public final class NewTables {
         LayoutColumns.layout(spec, hash, schema, TableLayouts.name(table)), schema);
   }
 
-  /** A user who gives a Spark-native table a version expects Hive to share its buckets. */
+  /**
+   * Refuses {@code bucketing_version} on a Spark-native table. It would have no effect, while the
+   * user expects Hive to share the buckets.
+   */
   public static void requireNoVersionIfNative(CatalogTable table) {
     if (DDLUtils.isDatasourceTable(table)
         && table.properties().contains(TableLayouts.HIVE_VERSION)) {

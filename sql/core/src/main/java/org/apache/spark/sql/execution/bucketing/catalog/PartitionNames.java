@@ -21,7 +21,7 @@ public final class PartitionNames {
     return of(values, columns);
   }
 
-  /** The name for values of the first partition columns, or of all. */
+  /** Returns the partition with these values, which may be for only the leading columns. */
   public static Partition of(Map<String, String> values, StructType columns) {
     return new Partition(
         Stream.of(columns.fieldNames())

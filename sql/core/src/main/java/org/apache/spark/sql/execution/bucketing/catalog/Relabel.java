@@ -63,7 +63,10 @@ public final class Relabel {
     return CatalogShim.withParameter(labelled, TableLayouts.HIVE_VERSION, hiveVersion(layout));
   }
 
-  /** For a partition whose files have all been written with the table's present columns. */
+  /**
+   * Makes a Hive partition take the table's present columns when it is altered. All its files must
+   * have been written with them.
+   */
   public static CatalogTablePartition withColumnsOf(
       CatalogTable table, CatalogTablePartition partition) {
     return DDLUtils.isHiveTable(table)

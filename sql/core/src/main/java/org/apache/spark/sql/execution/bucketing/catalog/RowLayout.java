@@ -51,7 +51,8 @@ public record RowLayout(
   }
 
   /**
-   * For rows that have all the layout's keys. The order ends at the first column that they lack.
+   * Binds a layout to rows that have all its keys. The order ends at the first sort column that
+   * they lack.
    */
   public static RowLayout of(BucketLayout layout, HashScheme scheme, StructType row) {
     List<String> names = List.of(row.fieldNames());
@@ -60,7 +61,7 @@ public record RowLayout(
     return new RowLayout(row, scheme, keys, orderOf(layout, row), null);
   }
 
-  /** As much of a layout's order as rows have the columns for. */
+  /** The leading sort columns of a layout that the rows have. */
   public static List<Sorted> orderOf(BucketLayout layout, StructType row) {
     List<String> names = List.of(row.fieldNames());
     List<Sorted> order = new ArrayList<>();

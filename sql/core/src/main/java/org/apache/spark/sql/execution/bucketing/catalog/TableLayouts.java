@@ -130,12 +130,14 @@ public final class TableLayouts {
     return DDLUtils.isDatasourceTable(table) ? published(table) : Optional.empty();
   }
 
-  /** The layout that one of the methods above returns, or none where it cannot be understood. */
+  /**
+   * Returns what a getter of this class returns, or empty if the catalog holds an invalid layout.
+   */
   public static Optional<BucketLayout> orNone(Supplier<Optional<BucketLayout>> claim) {
     return isUnderstood(claim) ? claim.get() : Optional.empty();
   }
 
-  /** Whether one of the methods above returns, rather than refusing what the catalog holds. */
+  /** Whether a getter of this class finds a valid layout or none, and so does not throw. */
   public static boolean isUnderstood(Supplier<Optional<BucketLayout>> claim) {
     try {
       Optional<BucketLayout> unused = claim.get();

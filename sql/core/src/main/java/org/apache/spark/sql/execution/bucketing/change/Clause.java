@@ -23,7 +23,7 @@ import scala.collection.immutable.Seq;
  * @param values the new row, by the table's columns. Empty for a DELETE
  */
 record Clause(int number, Side side, Expression condition, Optional<List<Expression>> values) {
-  /** Stands for the number where no clause applies to a row. */
+  /** The clause number of a row to which no clause applies. */
   static final int NONE = -1;
 
   /** The rows that a clause is for. */

@@ -30,7 +30,7 @@ final class Findings implements Serializable {
   /** The numbers of the files that hold a row which is updated or deleted. */
   final BitSet changedFiles = new BitSet();
 
-  /** Those of the files with a row that has a match, and that stays as it is. */
+  /** The numbers of the files with a row that has a match and stays unchanged. */
   final BitSet matchedFiles = new BitSet();
 
   /** For the partition values of the new rows: their buckets in each of the layouts. */

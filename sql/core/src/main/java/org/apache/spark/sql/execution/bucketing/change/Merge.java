@@ -126,7 +126,10 @@ record Merge(TargetTable target, LogicalPlan source, Expression on, List<Clause>
             clause -> partitionColumns().stream().allMatch(i -> clause.value(i).deterministic()));
   }
 
-  /** Holds for every row of the table that has a match, or that a clause changes. */
+  /**
+   * Returns a condition that holds for every target row which has a match, or which a clause
+   * changes.
+   */
   static Expression reach(RowChanges changes) {
     return Interop.list(changes.notMatchedBySource()).stream()
         .map(action -> Interop.optional(action.condition()).orElse(Literal.TrueLiteral()))

@@ -54,6 +54,7 @@ import org.apache.spark.sql.types.FloatType;
  */
 record NewRows(
     Merge merge, Snapshot.Scan table, List<Integer> keys, UnaryOperator<Expression> belongsHere) {
+  /** This insert replaces the file. */
   static final int REPLACED = 1;
 
   /** The file's rows only serve to find matches. */
@@ -67,7 +68,8 @@ record NewRows(
         merge.writers().stream()
             .anyMatch(clause -> clause.side() != Clause.Side.SOURCE_ONLY && !staysInPlace(clause));
     if (movesOldRows && !keys.isEmpty() && merge.choosesByUdf()) {
-      // If two branches got different answers from it, a row would be in both or in neither.
+      // A UDF may answer differently in two branches, and a row would then be in both or in
+      // neither. So all rows take one branch, and are shuffled.
       return new NewRows(merge, table, List.of(), belongsHere).query();
     }
     List<LogicalPlan> branches = new ArrayList<>();
@@ -92,7 +94,10 @@ record NewRows(
     return Queries.union(branches);
   }
 
-  /** The search has shown that no row has two matches, unless all matched rows are deleted. */
+  /**
+   * The branch that joins target and source. The search has shown that no row has two matches,
+   * unless all matched rows are deleted.
+   */
   private LogicalPlan joined(List<Clause> inPlace) {
     boolean inserts = inPlace.stream().anyMatch(clause -> clause.side() == Clause.Side.SOURCE_ONLY);
     Merge.Joined join =
@@ -169,8 +174,9 @@ record NewRows(
   }
 
   /**
-   * A correlated subquery is evaluated for every row below it, and may fail for one that the clause
-   * does not apply to. So such a clause has a branch of its own too.
+   * Whether a clause's rows stay in their bucket, and so need no branch of their own. A clause with
+   * a subquery always gets one: the subquery would run for every row below it, and could fail for
+   * one that the clause does not apply to.
    */
   private boolean staysInPlace(Clause clause) {
     boolean hasOldRow = clause.side() != Clause.Side.SOURCE_ONLY;
@@ -180,7 +186,10 @@ record NewRows(
             .allMatch(key -> hasOldRow ? keepsKey(clause, key) : insertsJoinKey(clause, key));
   }
 
-  /** A key that the table holds already passes the check of its length as it is. */
+  /**
+   * Whether an update leaves a key column as it is. A stored key has passed its length check, so
+   * that check is ignored.
+   */
   private boolean keepsKey(Clause clause, int key) {
     Expression value = KeyChecks.withoutChecks(clause.value(key));
     return value.semanticEquals(merge.columns().get(key))
@@ -188,7 +197,8 @@ record NewRows(
   }
 
   /**
-   * The new key is then coalesced with the old, so it must be NULL where there is no source row.
+   * Whether an insert gives a key column the source's join key. That is coalesced with the target's
+   * key, so it must be a plain column, which is NULL where there is no source row.
    */
   private boolean insertsJoinKey(Clause clause, int key) {
     return isJoinedTo(key, clause.value(key))

@@ -33,7 +33,7 @@ record Replacement(
     Rewrite.Replaced replaced,
     List<UnsafeRow> newValues) {
 
-  /** The layout in which a directory keeps files beside new ones. Empty if it has no such. */
+  /** The layout in which a directory can keep some old files beside new ones, if there is one. */
   static Optional<BucketLayout> keptLayout(Snapshot.Listed listed, CatalogTable table) {
     Directory directory = listed.directory();
     return directory
@@ -55,8 +55,8 @@ record Replacement(
 
   /**
    * A directory keeps its layout, and loses the files of the buckets that lose or gain a row. One
-   * without a label stays so, and loses only the changed files. One that belies its label, or that
-   * has another format than the table, is written anew in the table's layout.
+   * without a label stays so, and loses only the changed files. One whose files contradict its
+   * label, or that has another format than the table, is written anew in the table's layout.
    *
    * @param gaining the buckets that get new rows, in a given layout
    */

@@ -47,7 +47,7 @@ final class Replacements {
     return search;
   }
 
-  /** By the names that a write makes of the partitions' values. */
+  /** Returns the replacements, by the names that Spark's writer gives the partitions. */
   Map<Partition, Replacement> byPartition() {
     // A foreign file that is rewritten must be known to have only rows of its own bucket.
     snapshot.verify(

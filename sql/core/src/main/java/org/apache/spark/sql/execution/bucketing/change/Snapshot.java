@@ -52,8 +52,7 @@ import org.apache.spark.sql.types.StringType;
 import org.apache.spark.sql.types.StructType;
 
 /**
- * The directories in which a statement looks for rows or puts some, as they were between two
- * writes.
+ * The directories that a statement searches or writes to, listed while no write was in progress.
  */
 final class Snapshot {
   private static final String MARK = "__brigade_mark";
@@ -68,7 +67,7 @@ final class Snapshot {
   /**
    * One directory.
    *
-   * @param entries with the files of no length
+   * @param entries all its entries, including the empty files
    * @param hasTableFormat whether new files can stand beside the old ones
    */
   record Listed(Directory directory, List<FileStatus> entries, boolean hasTableFormat) {}
@@ -106,7 +105,10 @@ final class Snapshot {
         });
   }
 
-  /** Adds those of some partitions that exist, and that the statement's condition had ruled out. */
+  /**
+   * Adds the existing partitions that get new rows, although the statement's condition had pruned
+   * them.
+   */
   void include(Map<Partition, InternalRow> wanted) throws IOException {
     Destination destination = subject.destination();
     Set<Partition> known =
@@ -129,7 +131,10 @@ final class Snapshot {
         });
   }
 
-  /** The catalog may spell a number or a date otherwise than a write does, as in {@code m=01}. */
+  /**
+   * Fetches the partitions with these values. The catalog may spell a number or a date otherwise
+   * than Spark's writer, as in {@code m=01}.
+   */
   private Map<Partition, CatalogTablePartition> find(Map<Partition, InternalRow> wanted) {
     Destination destination = subject.destination();
     Map<Partition, CatalogTablePartition> found =
@@ -146,7 +151,10 @@ final class Snapshot {
     return found;
   }
 
-  /** Their rows would join the table without having been searched. */
+  /**
+   * Throws if the directory of a new partition already has files. Their rows would join the table
+   * without having been searched.
+   */
   private void requireNoStrayFiles(Set<Partition> newPartitions) throws IOException {
     Destination destination = subject.destination();
     for (Partition name : newPartitions) {
@@ -159,7 +167,7 @@ final class Snapshot {
     }
   }
 
-  /** The name that a write makes of a partition's values. */
+  /** Returns the directory name that Spark's writer gives these partition values. */
   Partition writtenName(InternalRow values) {
     return Rewrite.nameOf(values, subject.table(), relation);
   }

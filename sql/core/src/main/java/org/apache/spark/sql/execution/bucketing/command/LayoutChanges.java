@@ -110,8 +110,8 @@ public final class LayoutChanges {
                       .allMatch(d -> isKnownToBe(wanted, d, check)))) {
             return BucketedTables.isPublished(table);
           }
-          // Stock Spark erases a partition's descriptor and leaves our parameter, so all are
-          // written.
+          // All partitions are altered, because stock Spark may have erased a partition's bucket
+          // fields while keeping our label.
           PartitionEntries.alter(
               destination,
               partitions.stream().map(p -> Relabel.partition(p, wanted)).toList(),
@@ -122,8 +122,8 @@ public final class LayoutChanges {
   }
 
   /**
-   * Whether a statement that names partitions has reason to look at all the others. They are
-   * fetched one by one, from both ends, until one is found that still has another layout.
+   * Whether all partitions may now have the table's layout, so that it is worth listing them. They
+   * are fetched one by one, from both ends, until one has another layout.
    */
   static boolean mayBeUniform(SubjectTable subject) {
     CatalogTable table = subject.table();

@@ -38,7 +38,7 @@ import org.slf4j.LoggerFactory;
 final class Rewriter {
   private static final Logger LOG = LoggerFactory.getLogger(Rewriter.class);
 
-  /** A batch is what a kill can cost, and what the table's size grows by meanwhile. */
+  /** A batch bounds the work that a killed run loses, and the extra storage that a run needs. */
   private static final int BATCH_DIRECTORIES = 256;
 
   private static final long BATCH_BYTES = 256L << 30;
@@ -97,7 +97,7 @@ final class Rewriter {
     return crowded;
   }
 
-  /** {@code partitions} are those that the statement names. */
+  /** Rewrites the added directories. {@code partitions} are all that the statement selects. */
   void run(List<CatalogTablePartition> partitions) throws IOException {
     subject.requireOwnLocations(directories.isEmpty() ? List.of() : partitions);
     SparkContext context = subject.session().sparkContext();
@@ -117,7 +117,10 @@ final class Rewriter {
     }
   }
 
-  /** The rows of {@code m=1} and {@code m=01} could not be told apart within one batch. */
+  /**
+   * Returns the index after a batch's last directory. {@code m=1} and {@code m=01} go into
+   * different batches, since their rows could not be told apart.
+   */
   private int endOfBatch(int start) {
     int end = start;
     Set<Partition> written = new HashSet<>();

@@ -27,7 +27,7 @@ public final class TableStatements {
 
   private TableStatements() {}
 
-  /** A journal that cannot be settled is no reason to keep what it is about. */
+  /** For DROP TABLE and DROP PARTITION, which go ahead even if a journal cannot be settled. */
   public static void drop(SparkSession session, CatalogTable table, Runnable statement)
       throws IOException {
     underLock(
@@ -67,7 +67,9 @@ public final class TableStatements {
         });
   }
 
-  /** The metastore moves a managed table's directory, with the lock in it. */
+  /**
+   * For RENAME TO. The metastore moves a managed table's directory, with the lock's markers in it.
+   */
   public static void rename(
       SparkSession session, CatalogTable table, TableIdentifier newName, Runnable statement)
       throws IOException {
@@ -105,7 +107,10 @@ public final class TableStatements {
     }
   }
 
-  /** These statements are how users get away from a location that is gone, or is read-only. */
+  /**
+   * Empty if the table cannot be locked. These statements must still work on a location that is
+   * gone or read-only.
+   */
   private static Optional<TableWriter> open(Destination destination) {
     try {
       return destination.fileSystem().exists(destination.root())

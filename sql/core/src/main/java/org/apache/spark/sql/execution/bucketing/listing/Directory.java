@@ -92,7 +92,7 @@ public record Directory(
         Optional.of("it has subdirectories"));
   }
 
-  /** Keeps only so many leading sort columns. */
+  /** Keeps only the first {@code length} sort columns. */
   Directory withOrderPrefix(int length, String reason) {
     Optional<BucketLayout> shorter = layout.map(old -> old.withOrderPrefix(length));
     return new Directory(
@@ -134,8 +134,8 @@ public record Directory(
   }
 
   /**
-   * The files that get a mark, as one directory for each mark. That follows the partition's values,
-   * so a scan gives it as one more column.
+   * Groups the files by the number that {@code marks} gives them, and drops those that get none.
+   * The number is appended to the partition values, so a scan returns it as one more column.
    */
   public List<Directory> marked(StructType partitionSchema, Function<Path, OptionalInt> marks) {
     Map<Path, DataFile> byPath = Maps.uniqueIndex(bucketFiles, DataFile::path);

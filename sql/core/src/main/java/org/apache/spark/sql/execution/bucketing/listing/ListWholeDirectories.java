@@ -22,7 +22,8 @@ public final class ListWholeDirectories extends Rule<LogicalPlan> {
   public static final ListWholeDirectories RULE = new ListWholeDirectories();
 
   /**
-   * Never stored. Indexes of one directory are equal, and a tree keeps a node over an equal one.
+   * Marks a table whose scan already has its own index. Without it, Catalyst would take the new
+   * node for equal to the old one, and keep the old. It is never stored.
    */
   private static final String LISTED = "brigade.listed";
 

@@ -38,7 +38,7 @@ public final class TableDirectories {
   enum View {
     /** As before the write, or as after it. */
     WHOLE,
-    /** As other engines see it, which is what an audit is about. */
+    /** With all the files that are there, as other engines see it. */
     AS_STORED
   }
 

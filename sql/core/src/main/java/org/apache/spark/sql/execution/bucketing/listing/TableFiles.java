@@ -31,11 +31,11 @@ public final class TableFiles extends DirectoryIndex {
   }
 
   /**
-   * The same for files that are about to be replaced. None is skipped as missing or corrupt, since
-   * it would be deleted unread. Those that are not proven may be just the ones that belie their
-   * label, and are read as unbucketed.
+   * Returns the relation for reading files that are about to be replaced. No file is skipped as
+   * missing or corrupt, since it would be deleted unread. A directory with unproven files is read
+   * as unbucketed, since its rows may be misplaced.
    *
-   * @param partitionSchema that of the directories' values
+   * @param partitionSchema the schema of the directories' partition values
    */
   public static HadoopFsRelation toRewrite(
       CatalogTable table,

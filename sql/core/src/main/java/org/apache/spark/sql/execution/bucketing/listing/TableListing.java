@@ -74,7 +74,9 @@ public final class TableListing {
         .map(TableListing::withoutSuspects);
   }
 
-  /** Lists these partitions of a SerDe table, past any cache. */
+  /**
+   * Lists these partitions of a SerDe table with all the files that are there, bypassing any cache.
+   */
   public static Optional<TableListing> ofStoredSerDe(
       SparkSession session, CatalogTable table, List<CatalogTablePartition> partitions)
       throws IOException {
@@ -114,7 +116,7 @@ public final class TableListing {
     return Optional.of(new TableListing(relation, table.schema(), directories));
   }
 
-  /** Lists these partitions of a table that Spark reads as files, past any cache. */
+  /** The same for a table that Spark reads through a file format. */
   public static TableListing ofStoredFiles(
       SparkSession session,
       HadoopFsRelation relation,
@@ -156,8 +158,8 @@ public final class TableListing {
   }
 
   /**
-   * Reads every key of those files that pass a test and are not proven. Returns the directories
-   * with these files proven, or without their layout if one belies it.
+   * Verifies every row of the unproven files that pass a test. Returns the directories with those
+   * files proven, or without their layout if a row is misplaced.
    */
   public List<Directory> verified(FullCheck check, Predicate<DataFile> test) {
     Predicate<DataFile> doubted = test.and(file -> !file.proven());
@@ -190,7 +192,10 @@ public final class TableListing {
     return !directories.equals(before);
   }
 
-  /** A planner must never see a layout that one of our own files may break. */
+  /**
+   * Verifies the suspect files or drops their layout. This must come before planning, since a
+   * sample cannot find an altered key.
+   */
   private TableListing withoutSuspects() {
     directories = verdicts().withoutSuspects(directories);
     return this;

@@ -14,7 +14,10 @@ import org.apache.spark.sql.execution.bucketing.trust.Sampler.Verdict;
 import org.apache.spark.sql.execution.bucketing.trust.Trust;
 import org.apache.spark.sql.execution.bucketing.trust.Trust.WrittenInPart;
 
-/** Has the rows of some directories read while a query is planned, and applies the verdicts. */
+/**
+ * Checks the rows of some directories while a query is planned, and drops the layouts and orders
+ * that they contradict.
+ */
 record Verdicts(Sampler sampler) {
   /** Up to this size, verifying suspect files costs about as much as a sample does. */
   private static final long VERIFIED_BYTES = 32L << 20;

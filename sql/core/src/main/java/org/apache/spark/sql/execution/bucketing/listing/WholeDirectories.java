@@ -37,7 +37,10 @@ import org.apache.spark.sql.execution.bucketing.storage.PublishErrors;
 import scala.Function0;
 import scala.collection.immutable.Seq;
 
-/** Lists a bucketed table for a query by {@link WholeListing}, in Hadoop's terms. */
+/**
+ * Lists a bucketed table's directories, each as it was before a write or after it. This is {@link
+ * WholeListing} for Hadoop's paths.
+ */
 public final class WholeDirectories {
   private final Configuration conf;
   private final HadoopStorage storage;
@@ -99,7 +102,7 @@ public final class WholeDirectories {
   /**
    * See {@link WholeListing#list}.
    *
-   * @param version the table's, from before this call
+   * @param version the table's version at some time before this call
    * @param lister gives the files in and below each of some directories, in their order
    */
   public Map<Path, List<FileStatus>> list(

@@ -37,7 +37,7 @@ import scala.collection.immutable.Seq;
  * Spark's own cache for as long as the table's version stays the same.
  */
 final class WholeFiles extends FileStatusCache {
-  /** By the index that a relation has, and so for as long as Spark keeps that. */
+  /** Keyed weakly by a relation's index, so an entry lasts as long as Spark keeps the relation. */
   private static final ConcurrentMap<FileIndex, VersionedCache> CACHES =
       new MapMaker().weakKeys().makeMap();
 
@@ -154,7 +154,8 @@ final class WholeFiles extends FileStatusCache {
     Configuration conf = session.sessionState().newHadoopConfWithOptions(options);
     WholeDirectories whole = new WholeDirectories(session, new Path(table.location()), conf);
     String version = whole.version();
-    // REFRESH shows in the index, also where another engine's write does not show in the version.
+    // The index's own files are part of the key. They change with REFRESH TABLE, even if another
+    // engine's write has left the version as it was.
     Object state = List.of(version, listedBefore.map(Set::copyOf).orElse(Set.of()));
     Map<Path, FileStatus[]> found = listings.get(state, directories);
     List<Path> missing = directories.stream().filter(path -> !found.containsKey(path)).toList();
@@ -173,7 +174,7 @@ final class WholeFiles extends FileStatusCache {
     return found;
   }
 
-  /** As the index itself would. */
+  /** Lists directories as {@link InMemoryFileIndex} does. */
   private List<List<FileStatus>> list(List<Path> paths, Configuration conf) {
     PathFilter filter = FileInputFormat.getInputPathFilter(new JobConf(conf, WholeFiles.class));
     Map<String, List<FileStatus>> listed = new HashMap<>();

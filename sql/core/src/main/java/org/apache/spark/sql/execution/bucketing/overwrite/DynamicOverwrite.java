@@ -35,8 +35,8 @@ import scala.Tuple2;
 import scala.collection.immutable.Seq;
 
 /**
- * Commits an overwrite of the partitions that get rows. Stock Spark deletes each and then renames
- * the staged one, so a failure in between loses it. Here no old file goes before all new ones are
+ * Commits a dynamic partition overwrite. Stock Spark deletes each partition and then renames the
+ * staged one, so a failure in between loses it. Here no old file is deleted before all new ones are
  * in place, and a failure puts everything back.
  */
 public final class DynamicOverwrite {
@@ -86,7 +86,10 @@ public final class DynamicOverwrite {
     overwrite.replace(partitions, elsewhere);
   }
 
-  /** Under other committers the protocol has the files written straight into their partitions. */
+  /**
+   * Notes the old and the new files of each partition, for a committer that is no {@link
+   * FileOutputCommitter} and writes straight into the partitions.
+   */
   private void noteWrittenInPlace(List<WriteTaskResult> results) throws IOException {
     String jobId = staging.getName().substring(STAGING.length());
     FileSystem fs = staging.getFileSystem(conf);
@@ -169,7 +172,7 @@ public final class DynamicOverwrite {
     Parallel.forEach(moves.entrySet(), m -> rename(fs, m.getKey(), m.getValue()));
   }
 
-  /** Fails in the words of stock Spark. */
+  /** Renames a path, and fails with stock Spark's message. */
   private static void rename(FileSystem fs, Path from, Path to) throws IOException {
     if (!fs.rename(from, to)) {
       throw new IOException(

@@ -61,7 +61,10 @@ public final class OldFiles {
     this.conf = conf;
   }
 
-  /** Stands in for the commit protocol's method. Returns false if the path cannot be cleared. */
+  /**
+   * Replaces {@link FileCommitProtocol#deleteWithJob}, and only notes the files. Returns false if
+   * they could not be deleted later.
+   */
   public boolean deleteWithJob(FileSystem fs, Path path, boolean recursive) throws IOException {
     if (!StockProtocols.deletesAsStock(committer)) {
       return committer.deleteWithJob(fs, path, recursive);
@@ -70,7 +73,7 @@ public final class OldFiles {
       setAside(path);
       return true;
     }
-    // The committer would take in the tasks of a job that was killed here.
+    // The committer would otherwise also commit the task output that a killed job has left here.
     FileOperations.deleteTree(fs, new Path(path, FileOutputCommitter.PENDING_DIR_NAME));
     Set<FileVersion> entries = list(path);
     if (Permissions.whyReadOnly(fs, path, entries).isPresent()) {
@@ -123,8 +126,9 @@ public final class OldFiles {
   }
 
   /**
-   * Jobs that wait for the marker must not find old rows beside the new. The committers of object
-   * stores put a report into it, and so go on writing it themselves.
+   * Delays {@code _SUCCESS} until the old files are gone, so that jobs which wait for it never see
+   * old rows beside the new. The committers of object stores put a report into that file, so they
+   * still write it themselves.
    */
   private void postponeSuccessMarker(FileSystem fs) throws IOException {
     if (fs.delete(successMarker(), false)) {
@@ -141,7 +145,7 @@ public final class OldFiles {
     }
   }
 
-  /** A directory without any new file goes in one call. */
+  /** Deletes a directory's old files, in one call if it has no new file. */
   private void removeOld(Path directory, Set<FileVersion> old, Write.Disposal disposal)
       throws IOException {
     Set<FileVersion> present = list(directory);
@@ -160,7 +164,7 @@ public final class OldFiles {
     }
   }
 
-  /** Parquet's committer has summed up all the files that it found, the old ones too. */
+  /** Writes Parquet's summary files again, since the committer's also cover the old files. */
   private void renewParquetSummary(Set<FileVersion> present, Set<FileVersion> old) {
     boolean isParquet =
         Sets.difference(present, old).stream().anyMatch(file -> file.name().endsWith(".parquet"));
@@ -184,7 +188,10 @@ public final class OldFiles {
     }
   }
 
-  /** A file or a link would be in the way of the new directory, or lead the write elsewhere. */
+  /**
+   * Renames a file or a link, which would be in the way of the new directory or lead the write
+   * elsewhere.
+   */
   private void setAside(Path path) throws IOException {
     Path aside = new Path(path.getParent(), ".replaced-" + UUID.randomUUID());
     rename(path, aside);

@@ -18,7 +18,10 @@ import scala.Function1;
  * {@link OldFiles} drops it right before it deletes the old ones.
  */
 public final class ReplacedTable {
-  /** By the new table's directory. The insert runs in another thread, and knows only that. */
+  /**
+   * The running overwrites, by the new table's directory. The insert runs in another thread, and
+   * knows only that path.
+   */
   private static final Map<Path, ReplacedTable> WRITING = new ConcurrentHashMap<>();
 
   private final Destination destination;
@@ -63,7 +66,7 @@ public final class ReplacedTable {
     }
   }
 
-  /** Returns whether this was the call that did it. */
+  /** Drops the old table. Returns false if an earlier call has done so. */
   synchronized boolean drop() {
     if (dropped) {
       return false;

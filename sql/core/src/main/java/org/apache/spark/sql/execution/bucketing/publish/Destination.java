@@ -39,7 +39,8 @@ import scala.Tuple2;
 /**
  * The table that a write goes to.
  *
- * @param identifier empty while CREATE TABLE AS SELECT writes a native table, which comes after
+ * @param identifier empty during a native CREATE TABLE AS SELECT, which creates the table only
+ *     after the write
  */
 public record Destination(
     SparkSession session,
@@ -113,8 +114,8 @@ public record Destination(
   }
 
   /**
-   * Renews the session's caches and the statistics. A statement that has had its effect must not
-   * fail on that.
+   * Refreshes the session's caches and the table's statistics. Failures are only logged, because
+   * the statement has already had its effect.
    */
   public void refresh() {
     TableIdentifier name = identifier.orElseThrow();
@@ -151,7 +152,7 @@ public record Destination(
                 session.sessionState().conf().resolver())));
   }
 
-  /** With the partition columns that the table has now: it may have been replaced. */
+  /** Returns a copy with the table's present partition columns, since it may have been replaced. */
   Destination withColumnsOf(Optional<CatalogTable> table) {
     StructType now = table.map(CatalogTable::partitionSchema).orElse(partitionSchema);
     return new Destination(session, root, identifier, now, hadoopConf);
@@ -168,7 +169,7 @@ public record Destination(
         : Map.of();
   }
 
-  /** Those of these partitions that the catalog has. */
+  /** Fetches those of these partitions that exist in the catalog. */
   public Map<Partition, CatalogTablePartition> fetch(
       CatalogTable table, Collection<Partition> names) {
     List<Partition> wanted = names.stream().filter(this::hasAllColumns).toList();
@@ -196,7 +197,10 @@ public record Destination(
             .toList());
   }
 
-  /** Names are cheap for a metastore, which sets no limit on their number. */
+  /**
+   * Lists the names of the partitions that have these values. That is cheaper than fetching them,
+   * and no metastore limits their number.
+   */
   public List<Partition> partitionNames(Map<String, String> values) {
     return Interop.list(catalog().listPartitionNames(identifier.orElseThrow(), filter(values)))
         .stream()
@@ -204,7 +208,7 @@ public record Destination(
         .toList();
   }
 
-  /** The name for values of the first partition columns, or of all. */
+  /** Returns the partition with these values, which may be for only the leading columns. */
   public Partition nameOf(Map<String, String> values) {
     return PartitionNames.of(values, partitionSchema);
   }
@@ -214,7 +218,7 @@ public record Destination(
     return nameOf(valuesOf(new Partition(path)));
   }
 
-  /** The values are taken by position. */
+  /** Returns a partition's values, matched to the partition columns by position. */
   public Map<String, String> valuesOf(Partition partition) {
     Map<String, String> values = new HashMap<>();
     if (!partition.equals(Partition.ROOT)) {
@@ -264,7 +268,10 @@ public record Destination(
     return new Path(partition.directoryIn(base.toString()));
   }
 
-  /** A journal may name the partitions of another table, which once had this directory. */
+  /**
+   * Whether a name has a value for each partition column. A journal may be from an earlier table in
+   * this directory, which had other columns.
+   */
   private boolean hasAllColumns(Partition partition) {
     String[] parts = partition.name().split("/", -1);
     return parts.length == partitionSchema.length()
@@ -277,7 +284,10 @@ public record Destination(
     return byName;
   }
 
-  /** One directory may have several names: through a link, a mount table or a default port. */
+  /**
+   * Returns a canonical path. One directory may have several, through a link, a mount table or a
+   * default port.
+   */
   private Path resolved(Path path) throws IOException {
     FileSystem fs = path.getFileSystem(hadoopConf);
     return Links.resolve(fs.exists(path) ? fs.resolvePath(path) : fs.makeQualified(path));

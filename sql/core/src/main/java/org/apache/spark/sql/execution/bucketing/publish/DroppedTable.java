@@ -28,7 +28,8 @@ public final class DroppedTable {
   private DroppedTable() {}
 
   /**
-   * Whatever the table owned outside the new root is then deleted, but for the new table's files.
+   * Drops the table, and then deletes the files that it owned outside the new root. The new table's
+   * files are spared.
    */
   public static void drop(Destination successor, CatalogTable old) {
     SessionCatalog catalog = successor.catalog();

@@ -31,7 +31,9 @@ public final class MetastoreCatalog implements Catalog {
     this.manner = manner;
   }
 
-  /** Tells a table from any other that has had its name or its directory. */
+  /**
+   * Returns an id that differs from that of any other table which has had this name or directory.
+   */
   static String identity(Optional<CatalogTable> table) {
     return table
         .map(
@@ -61,7 +63,10 @@ public final class MetastoreCatalog implements Catalog {
     return entries(current, table, fits ? current.partitions(values) : Map.of());
   }
 
-  /** The form of a table that a journal may hold. Its secrets stay with this object. */
+  /**
+   * Returns a table's definition for a journal. Secret options are left out of it, and kept in this
+   * object for {@link #exchangeTable}.
+   */
   public JsonNode define(CatalogTable table) {
     TableDefinition definition = TableDefinition.of(table);
     JsonNode stored =
@@ -70,7 +75,10 @@ public final class MetastoreCatalog implements Catalog {
     return stored;
   }
 
-  /** Only between two calls to the catalog is there no table for a later write to go on with. */
+  /**
+   * A crash between the drop and the creation leaves no table, until the next overwrite settles the
+   * journal.
+   */
   @Override
   public boolean exchangeTable(
       String old, JsonNode definition, Collection<Optional<BucketLayout>> labels)

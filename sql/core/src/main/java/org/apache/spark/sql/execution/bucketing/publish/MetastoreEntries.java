@@ -36,7 +36,7 @@ public final class MetastoreEntries implements Catalog.Entries {
   private static final Set<String> ROW_COUNTS =
       Set.of("COLUMN_STATS_ACCURATE", "numRows", "rawDataSize");
 
-  /** The metastore works these out anew for an entry that lacks them. */
+  /** The metastore recomputes these for an entry that lacks them. */
   private static final Set<String> STATISTICS =
       Sets.union(ROW_COUNTS, Set.of("numFiles", "totalSize"));
 
@@ -130,7 +130,10 @@ public final class MetastoreEntries implements Catalog.Entries {
     }
   }
 
-  /** A new partition copies the table's descriptor, so its own label may take a second call. */
+  /**
+   * A new Hive partition copies the table's storage descriptor, so a label that differs takes a
+   * second call.
+   */
   @Override
   public void add(Map<Partition, Optional<BucketLayout>> labels) throws IOException {
     if (labels.isEmpty()) {
@@ -255,6 +258,9 @@ public final class MetastoreEntries implements Catalog.Entries {
         : Relabel.withhold(current, next(current), layout);
   }
 
+  /**
+   * Whether an entry with these parameters must be altered after a write, to drop its statistics.
+   */
   private boolean isOutdated(Set<String> parameters) {
     return manner == TableWriter.Manner.HIVE || ROW_COUNTS.stream().anyMatch(parameters::contains);
   }

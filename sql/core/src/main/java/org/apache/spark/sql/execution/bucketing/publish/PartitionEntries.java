@@ -69,7 +69,8 @@ public final class PartitionEntries {
   }
 
   /**
-   * Has every partition record its own layout, which until now may have followed from the table's.
+   * Stores each partition's layout in its own entry, where until now it was inherited from the
+   * table. This must come before a change to the table's layout.
    */
   public static void pinLabels(
       Destination destination, CatalogTable table, Chores.Chore requireLock) throws IOException {

@@ -86,7 +86,10 @@ public record PartitionFilter(List<Expression> predicates) {
         .subList(target.table().dataSchema().length(), target.output().size());
   }
 
-  /** The catalog may hold a char without the blanks that a condition expects. */
+  /**
+   * Leaves out CHAR columns, whose values the catalog may hold without the padding that a condition
+   * expects.
+   */
   private static List<Attribute> usable(List<Attribute> columns) {
     return columns.stream()
         .filter(

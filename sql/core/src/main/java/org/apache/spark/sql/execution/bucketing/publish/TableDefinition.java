@@ -79,7 +79,10 @@ public record TableDefinition(
     return JSON.valueToTree(this);
   }
 
-  /** Without the settings of file systems, and without all whose values Spark redacts. */
+  /**
+   * Returns a copy without file system settings, and without the options and properties that Spark
+   * would redact.
+   */
   TableDefinition withoutSecrets(SQLConf conf) {
     Pattern secret =
         SparkEnv.get()

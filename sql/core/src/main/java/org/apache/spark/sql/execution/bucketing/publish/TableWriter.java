@@ -18,7 +18,10 @@ import org.apache.spark.sql.execution.bucketing.storage.PendingUploads;
 import org.apache.spark.sql.execution.bucketing.storage.PublishErrors;
 import org.apache.spark.util.ThreadUtils;
 
-/** One statement's presence in a table: its workspace, its heartbeat and its way to publish. */
+/**
+ * One statement's access to a table for writing: its staging folder, its heartbeat and its
+ * publisher.
+ */
 public final class TableWriter implements AutoCloseable {
 
   private final Destination destination;
@@ -30,7 +33,7 @@ public final class TableWriter implements AutoCloseable {
   private final ScheduledExecutorService heart =
       ThreadUtils.newDaemonSingleThreadScheduledExecutor("brigade-heartbeat");
 
-  /** Which of stock Spark's writes the result is to look like. */
+  /** Which of stock Spark's inserts to imitate in permissions and metastore calls. */
   public enum Manner {
     /** Files follow the umask, and an existing partition's entry is left alone if it can be. */
     NATIVE,
@@ -67,7 +70,7 @@ public final class TableWriter implements AutoCloseable {
     return writer;
   }
 
-  /** Runs an action on the table as it is once no write of ours is half done. */
+  /** Runs an action under the table's lock, once all interrupted writes are settled. */
   public static <T> T exclusively(Destination destination, Exclusive<T> action) throws IOException {
     try (TableWriter writer = open(destination, Manner.NATIVE)) {
       writer.lock();
@@ -114,7 +117,7 @@ public final class TableWriter implements AutoCloseable {
     translate(workspace::requireLock);
   }
 
-  /** For a statement that has had the metastore move the table's directory. */
+  /** Removes this writer's markers from the table's new directory, after a rename has moved it. */
   public void followTo(Path movedRoot) throws IOException {
     Path root = movedRoot.getFileSystem(destination.hadoopConf()).makeQualified(movedRoot);
     if (!root.toString().equals(storage.root())) {

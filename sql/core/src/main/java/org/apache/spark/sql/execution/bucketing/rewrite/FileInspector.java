@@ -16,7 +16,7 @@ import org.apache.spark.util.SerializableConfiguration;
 
 /** Looks into one file, on an executor, for something that Spark's rows of it lack. */
 interface FileInspector extends Serializable {
-  /** Only the formats that are named here are known to be safe. */
+  /** Returns the inspectors for a format. One that is not listed here is assumed to lose data. */
   static List<FileInspector> of(
       CatalogTable table, CatalogStorageFormat storage, HadoopFsRelation relation) {
     FileFormat format = relation.fileFormat();
@@ -48,7 +48,10 @@ interface FileInspector extends Serializable {
     };
   }
 
-  /** What Brigade wrote came from Spark's rows, and so holds nothing that those cannot. */
+  /**
+   * Whether a file has to be inspected. Brigade wrote its own from Spark's rows, so they hold
+   * nothing more.
+   */
   default boolean appliesTo(String fileName) {
     return !WriteId.isIn(fileName);
   }

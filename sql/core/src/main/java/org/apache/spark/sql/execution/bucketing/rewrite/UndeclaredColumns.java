@@ -62,7 +62,7 @@ record UndeclaredColumns(StructType declared, SerializableConfiguration conf, Fo
     return new UndeclaredColumns(table.schema(), conf, UndeclaredColumns::ofAvro);
   }
 
-  /** Another engine may have dropped a column from the table since Brigade wrote it. */
+  /** Inspects our own files too, since another engine may have dropped a column from the table. */
   @Override
   public boolean appliesTo(String fileName) {
     return true;

@@ -20,7 +20,10 @@ public record DriverClock(SparkContext context) implements Clock {
     return System.nanoTime();
   }
 
-  /** Cancelling a job group or a tag reaches only running jobs, so a long pause is one. */
+  /**
+   * Runs a long pause as a Spark job, because cancelling a job group or a tag reaches only running
+   * jobs.
+   */
   @Override
   public void pause(Duration longest) throws IOException {
     long millis = 1 + ThreadLocalRandom.current().nextLong(longest.toMillis());

@@ -1,6 +1,5 @@
 package org.apache.spark.sql.execution.bucketing.storage;
 
-
 import com.google.common.collect.Lists;
 import java.io.FileNotFoundException;
 import java.io.IOException;
@@ -44,7 +43,7 @@ public final class HadoopStorage implements Storage {
     this(root, conf, Optional::empty);
   }
 
-  /** {@code inheritance} is how a write gets the permissions of parents, if it asks for those. */
+  /** {@code inheritance} is used by the writes that ask for {@link Write.Permissions#PARENT}. */
   public HadoopStorage(Path root, Configuration conf, Supplier<Optional<Inheritance>> inheritance)
       throws IOException {
     this.conf = conf;
@@ -59,7 +58,10 @@ public final class HadoopStorage implements Storage {
     return root.toString();
   }
 
-  /** The uploads of the writer with this folder. They are read once, so only after its job. */
+  /**
+   * Returns the pending uploads of the writer with this folder. Their list is cached, so read it
+   * only after the write's job.
+   */
   public PendingUploads uploadsOf(Path folder) {
     return uploads.computeIfAbsent(folder, any -> new PendingUploads(fs, folder));
   }

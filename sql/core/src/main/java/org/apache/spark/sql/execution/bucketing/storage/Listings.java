@@ -22,7 +22,7 @@ import org.apache.spark.sql.classic.SparkSession;
 import org.apache.spark.util.HadoopFSUtils;
 import scala.collection.immutable.Seq;
 
-/** Lists directories as they are now, past Spark's cache. */
+/** Lists directories directly, bypassing Spark's file status cache. */
 public final class Listings {
   private Listings() {}
 
@@ -68,7 +68,8 @@ public final class Listings {
   }
 
   /**
-   * The fewest paths that cover these entries of a tree, but for the kept ones and all below those.
+   * Returns the fewest paths whose recursive deletion removes these entries of a tree, except the
+   * kept ones and all below them.
    */
   public static List<Path> allBut(
       Path directory, Collection<String> entries, Collection<String> kept) {

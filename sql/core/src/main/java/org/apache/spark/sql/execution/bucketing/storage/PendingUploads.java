@@ -73,7 +73,7 @@ public final class PendingUploads {
     return uploads().keySet();
   }
 
-  /** Has the records read again. */
+  /** Drops the cached list of uploads, so that the committer's records are read again. */
   public synchronized void refresh() {
     byStagedPath = null;
   }
@@ -128,7 +128,7 @@ public final class PendingUploads {
 
   private synchronized Map<Path, JsonNode> uploads() throws IOException {
     if (byStagedPath == null) {
-      // A lone record of a task is that of an attempt which was never committed.
+      // A task's .pending file without a .pendingset is from an attempt that never committed.
       String ofDriver = magic + "/" + OF_DRIVER + "/";
       List<Path> valid =
           records().stream()

@@ -75,7 +75,7 @@ public final class Permissions {
     return Optional.empty();
   }
 
-  /** Shares a directory in a writer's folder, and those above it. */
+  /** Gives the root's permissions to a directory in a writer's folder, and to its parents. */
   void shareDirectory(Path directory) throws IOException {
     for (Path at = directory; at.depth() > root.depth() && shared.add(at); at = at.getParent()) {
       grant(at, RWX_BITS);
@@ -119,7 +119,7 @@ public final class Permissions {
     }
   }
 
-  /** Empty if the umask leaves all that the root allows. */
+  /** Reads the root's permissions. Empty if new files get all of them anyway. */
   private Optional<Grants> readGrants() {
     if (!FileOperations.hasDirectories(fs)) {
       return Optional.empty();

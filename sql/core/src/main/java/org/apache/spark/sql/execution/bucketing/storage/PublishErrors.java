@@ -1,6 +1,5 @@
 package org.apache.spark.sql.execution.bucketing.storage;
 
-
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.util.Collection;
@@ -11,7 +10,7 @@ import org.apache.spark.brigade.publish.LockLostException;
 import org.apache.spark.brigade.publish.PublishException;
 import org.apache.spark.sql.catalyst.bucketing.BucketError;
 
-/** Gives the failures of publishing their error conditions. */
+/** Translates the exceptions of publishing into Spark errors with our error conditions. */
 public final class PublishErrors {
   /** Something that writes or lists a table. */
   @FunctionalInterface

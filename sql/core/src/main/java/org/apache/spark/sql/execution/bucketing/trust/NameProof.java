@@ -27,7 +27,7 @@ public final class NameProof {
   private final String settings;
   private final Map<String, Trust> byWrite = new HashMap<>();
 
-  /** {@code layout} is the part of the label whose columns the table still has. */
+  /** {@code layout} is the label without the sort columns that the table no longer has. */
   public NameProof(BucketLayout label, BucketLayout layout, Reading reading) {
     this.layout = layout;
     this.reading = reading;

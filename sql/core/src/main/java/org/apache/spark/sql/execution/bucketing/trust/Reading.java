@@ -104,7 +104,10 @@ public record Reading(Encoding encoding, StructType columns, String options, Str
             .toLowerCase(Locale.ROOT);
   }
 
-  /** A digest of all that the buckets and the order of a layout's rows depend on. */
+  /**
+   * Returns a digest of all the settings that can change the bucket or the order of a row as it is
+   * read.
+   */
   public String digest(BucketLayout layout) {
     String text = settings(layout);
     if (layout.columnNames().stream().anyMatch(this::dependsOnTimeSettings)) {
@@ -122,8 +125,8 @@ public record Reading(Encoding encoding, StructType columns, String options, Str
   }
 
   /**
-   * Spark's ORC reader takes a date as a number of days. Hive's readers take it as a local
-   * midnight.
+   * Whether a column's values depend on time zones or calendars. A date does not under Spark's ORC
+   * reader, but Hive's readers take it as a local midnight.
    */
   boolean dependsOnTimeSettings(String column) {
     return KeyTypes.contains(

@@ -15,7 +15,10 @@ public sealed interface Trust {
    */
   record Verified(boolean nullsInPlace) implements Trust {}
 
-  /** As {@link Written}, but the format may have altered the sort column after so many. */
+  /**
+   * As {@link Written}, but only the first {@code sortColumns} sort columns are known to be
+   * unaltered.
+   */
   record WrittenInPart(int sortColumns, String reason) implements Trust {}
 
   /**

@@ -7,9 +7,9 @@ import java.util.regex.Pattern;
 /**
  * The record, in a directory's catalog entry, that REBUCKET has verified all rows of its files.
  *
- * <p>It covers the files up to a time that their names do not prove, so later appends leave it in
- * force. It holds one digest of them all, and lapses when any of them, the layout or the reading
- * changes.
+ * <p>It covers the files that are no newer than {@code until} and that their names do not prove, so
+ * it stays valid after an append. It holds one digest of them all, and becomes invalid when any of
+ * them, the layout or the reading changes.
  *
  * @param until the latest modification time among the files
  */

@@ -134,7 +134,8 @@ public final class ArrangeBucketedWrites extends Rule<LogicalPlan> {
   }
 
   /**
-   * With one bucket a task there is no need to sort by it, and a single key then sorts by radix.
+   * The order that a write's rows need. A task with one bucket need not sort by the bucket, and a
+   * single sort column then allows a radix sort.
    */
   static Seq<SortOrder> ordering(ArrangeBucketsExec rows) {
     List<SortOrder> order = new ArrayList<>();

@@ -65,6 +65,7 @@ public final class BucketedInsert {
     return ((ArrangeBuckets) command.query()).intent();
   }
 
+  /** Whether the insert has IF NOT EXISTS, and its partition exists. */
   static boolean isSkipped(V1WriteCommand command) {
     boolean onlyIfAbsent =
         command instanceof SerDeInsert serDe

@@ -45,8 +45,8 @@ final class DirectUploads {
   }
 
   /**
-   * S3A's staging committers can be told to replace what an append finds. They would find only the
-   * empty staging folder, and the rows would pile up.
+   * Refuses an append under a staging committer of S3A that is set to replace existing files. It
+   * would see only our empty staging folder, so the old rows would stay.
    */
   static void refuseReplacingCommitter(WriteIntent intent, Configuration conf) throws IOException {
     Destination destination = intent.destination();
@@ -97,7 +97,7 @@ final class DirectUploads {
     private final FileCommitProtocol tasks;
     private final String named;
 
-    /** {@code named} is the partition that the statement gives, where the rows do not. */
+    /** {@code named} is the static partition, if its values are not among the rows' columns. */
     Protocol(FileCommitProtocol tasks, Partition named) {
       this.tasks = tasks;
       this.named = named.name();

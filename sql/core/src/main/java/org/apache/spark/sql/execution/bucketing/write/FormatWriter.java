@@ -68,7 +68,7 @@ final class FormatWriter {
     return proof;
   }
 
-  /** Empty unless the write must prove that its files give back its rows. */
+  /** The check that the files return the rows that were written. Empty if the write needs none. */
   Optional<RoundTrip> roundTrip() {
     return roundTrip;
   }
@@ -122,7 +122,7 @@ final class FormatWriter {
   }
 
   private void writeRows(SparkPlan query, Job job) {
-    // The rows may have been uploaded before, in vain.
+    // An earlier, abandoned upload may have counted these rows already.
     Interop.javaMap(command.metrics()).values().forEach(SQLMetric::reset);
     Optional<WriterBucketSpec> buckets = intent.layout().map(layout -> bucketSpec(layout, query));
     List<WriteJobStatsTracker> trackers = new ArrayList<>();
@@ -142,7 +142,7 @@ final class FormatWriter {
     return command.partitionColumns().size() - intent.dynamicColumns();
   }
 
-  /** A SerDe insert leaves the values that its statement names out of its rows. */
+  /** The static partition of a SerDe insert, which leaves those values out of its rows. */
   private Partition staticPartitionOutsideRows() {
     return staticColumnsInRows() == 0
         ? intent.destination().nameOf(intent.staticValues())

@@ -9,8 +9,8 @@ import org.apache.spark.sql.catalyst.plans.logical.Sort;
 import org.apache.spark.sql.execution.bucketing.shim.Trees;
 
 /**
- * Jobs from before Brigade repartition their rows to get one file a bucket. The write arranges its
- * rows itself, so that shuffle would only be followed by another.
+ * Removes a repartition right below a write. Jobs written for stock Spark use one to get one file
+ * per bucket, but the write arranges its rows itself, so they would be shuffled twice.
  */
 final class IdleShuffles {
   private IdleShuffles() {}
@@ -25,8 +25,8 @@ final class IdleShuffles {
         || (query instanceof Repartition repartition && repartition.shuffle())) {
       return query.children().head();
     }
-    // A longer order would break the ties of the table's, and user code may rely on the
-    // repartition.
+    // A sort on more columns than the table's decides the order of ties, and a UDF may rely on the
+    // partitioning. Both keep the shuffle.
     boolean ignoresPartitioning =
         query instanceof Sort sort
             ? !sort.global() && sort.order().size() <= sortColumns

@@ -17,11 +17,14 @@ import org.apache.spark.sql.execution.bucketing.shim.Queries;
 import org.apache.spark.sql.execution.command.DDLUtils;
 import org.apache.spark.sql.types.StructType;
 
-/** Plans the table's own INSERT for our statements, which name no dynamic partitions themselves. */
+/** Builds the INSERT through which REBUCKET, MERGE and our other statements write to a table. */
 public final class Inserts {
   private Inserts() {}
 
-  /** Returns Spark's command, which runs in any session. */
+  /**
+   * Analyzes an insert with Hive's dynamic partitioning allowed, whatever the session has set. The
+   * command can then run in any session.
+   */
   public static LogicalPlan analyze(
       SparkSession session, CatalogTable table, InsertIntoStatement insert) {
     SparkSession lenient = session;

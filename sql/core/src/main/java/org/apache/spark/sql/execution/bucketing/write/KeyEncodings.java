@@ -8,8 +8,9 @@ import org.apache.spark.sql.types.IntegralType;
 import org.apache.spark.sql.types.StructType;
 
 /**
- * Keys are many, and once sorted they compress well as they are. A dictionary of them would fill up
- * and be given up, at a cost in time and space. A setting of the user's own is left alone.
+ * Turns off dictionary encoding for a sorted bucket key, unless the user has configured it. Keys
+ * have many distinct values, so the writer would fill a dictionary and then abandon it. Sorted keys
+ * compress well without one.
  */
 final class KeyEncodings {
   private static final String PARQUET_DICTIONARY = "parquet.enable.dictionary";

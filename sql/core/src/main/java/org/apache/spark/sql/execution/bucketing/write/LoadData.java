@@ -26,8 +26,8 @@ import org.apache.spark.sql.execution.bucketing.storage.Parallel;
 import org.apache.spark.sql.execution.command.LoadDataCommand;
 
 /**
- * LOAD DATA into a bucketed table: a write of files that nobody has looked at, so their directory
- * loses its label. They are copied, and go from their source only once they are in the table.
+ * LOAD DATA into a bucketed table. The files are not checked, so their directory loses its label.
+ * They are copied, and deleted from their source only once they are in the table.
  */
 public final class LoadData {
   private static final String STAGED = "loaded";
@@ -86,7 +86,10 @@ public final class LoadData {
     }
   }
 
-  /** A journal needs names that no other write uses. The extension tells the compression. */
+  /**
+   * Gives each file a unique name, as a journal requires. The extension stays, since it tells the
+   * compression.
+   */
   private static Map<Path, String> newNames(FileSystem fs, Path source) throws IOException {
     List<FileStatus> found = new ArrayList<>();
     for (FileStatus match : fs.globStatus(source)) {

@@ -10,7 +10,10 @@ import org.apache.spark.sql.execution.datasources.OutputWriter;
 import org.apache.spark.sql.execution.datasources.WriteJobDescription;
 import org.apache.spark.sql.execution.datasources.WriteTaskStatsTracker;
 
-/** Writes a task whose first row tells the file of all, and so need not hash or copy the others. */
+/**
+ * The writer for a task whose rows all go to one file. Only the first row is hashed to find that
+ * file.
+ */
 public final class OneFileWriter extends DynamicPartitionDataSingleWriter {
   private final WriteTaskStatsTracker[] trackers;
 

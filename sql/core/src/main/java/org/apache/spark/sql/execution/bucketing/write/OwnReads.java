@@ -53,8 +53,8 @@ public final class OwnReads {
   }
 
   /**
-   * Drops the listings that the scans have kept. The query must see at least what has been noted as
-   * read, or an overwrite would drop rows that it never saw.
+   * Drops the scans' cached listings. The query must see at least the files that were noted as
+   * read, or an overwrite would delete rows that it never saw.
    */
   public static void refresh(List<LogicalPlan> scans) {
     for (LogicalPlan scan : scans) {

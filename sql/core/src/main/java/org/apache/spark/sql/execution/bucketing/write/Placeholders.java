@@ -23,8 +23,8 @@ import org.apache.spark.sql.execution.bucketing.publish.Destination;
 import org.apache.spark.sql.execution.bucketing.storage.Parallel;
 
 /**
- * Stages a file without rows for each empty bucket. Hive on MapReduce finds a bucket by position,
- * so a directory's first write leaves them all.
+ * Stages a file without rows for each empty bucket. Hive on MapReduce finds a bucket's file by its
+ * position in the listing, so a directory's first write must leave one for every bucket.
  */
 record Placeholders(FormatWriter writer, WriteIntent intent, StagedFiles staged) {
 

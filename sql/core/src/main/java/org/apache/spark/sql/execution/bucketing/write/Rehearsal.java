@@ -19,8 +19,8 @@ import org.apache.spark.sql.execution.bucketing.publish.TableWriter;
 import org.apache.spark.sql.execution.bucketing.shim.CatalogShim;
 
 /**
- * Learns whether the catalog takes a new table, by creating and dropping an empty one like it. Only
- * the catalog knows what it refuses, and once the old rows are gone it is too late.
+ * Checks that the catalog accepts a new table, by creating and dropping an empty copy of it. Only
+ * the catalog knows what it refuses, and that must be known before the old rows are deleted.
  */
 final class Rehearsal {
   /** No metastore refuses a partition's name for its length below this. */

@@ -16,7 +16,7 @@ import org.apache.spark.sql.execution.datasources.V1WriteCommand;
 public final class ReplacedWrites {
   private ReplacedWrites() {}
 
-  /** For a command that was replaced before we saw it. */
+  /** Throws if a plug-in has replaced a bucketed insert before our optimizer rule runs. */
   static void requireUnbucketed(V1WriteCommand command) {
     if (!(command instanceof InsertIntoHadoopFsRelationCommand || command instanceof SerDeInsert)
         && command.bucketSpec().isDefined()) {
@@ -24,7 +24,10 @@ public final class ReplacedWrites {
     }
   }
 
-  /** For the columnar rules, so that the refusal comes before their command deletes anything. */
+  /**
+   * Throws if the columnar rules have replaced a bucketed insert. This comes before their command
+   * can delete anything.
+   */
   public static SparkPlan requireKept(SparkPlan before, SparkPlan after) {
     Optional<V1WriteCommand> ours = bucketedInsert(before);
     if (ours.isPresent()
@@ -39,14 +42,17 @@ public final class ReplacedWrites {
     return after;
   }
 
-  /** For any other way: the arranged rows are asked for, but not by {@link BucketedInsert}. */
+  /** Throws if anything but {@link BucketedInsert} executes the arranged rows. */
   static void requireRunning(WriteIntent intent) {
     if (!intent.running().get()) {
       throw refusal(intent.destination().root(), "its own");
     }
   }
 
-  /** For the insert of a rewrite, which is an append to anyone but us, and would double rows. */
+  /**
+   * Throws if the insert of a rewrite has been replaced. A plug-in would run it as an append, and
+   * duplicate the rows.
+   */
   static void requireRewrite(LogicalPlan optimized, Path root) {
     if (!(optimized instanceof V1WriteCommand command
         && BucketedInsert.handles(command)
@@ -55,7 +61,7 @@ public final class ReplacedWrites {
     }
   }
 
-  /** For an insert that the analyzer has made. */
+  /** Throws if an analyzer rule has replaced an insert. */
   static void requireStockInsert(LogicalPlan analyzed, Path root) {
     if (!(analyzed instanceof InsertIntoHadoopFsRelationCommand
         || analyzed instanceof SerDeInsert)) {

@@ -38,9 +38,9 @@ import scala.Option;
 /**
  * What an insert replaces, if it rewrites files that its own query reads.
  *
- * @param layout that of the new files
- * @param directories by the name that a write makes of their values, which the catalog may spell
- *     otherwise
+ * @param layout the layout of the new files
+ * @param directories by the name that Spark's writer gives their values. The catalog's may differ,
+ *     as {@code m=01} does from {@code m=1}
  * @param isOpenEnded whether rows may also go to other partitions
  */
 public record Rewrite(
@@ -49,13 +49,13 @@ public record Rewrite(
     boolean isOpenEnded) {
 
   /**
-   * What goes from one directory.
+   * The files that are replaced in one directory.
    *
-   * @param files with the empty ones that no scan reads
+   * @param files including the empty ones, which no scan reads
    * @param keptBuckets the buckets whose files stay as they are
    */
   public record Replaced(Partition partition, Set<FileVersion> files, BitSet keptBuckets) {
-    /** The files that will be read, and those among some entries that have no bytes. */
+    /** Replaces the files of {@code read}, and the empty files among {@code entries}. */
     public static Replaced of(Directory read, List<FileStatus> entries, BitSet keptBuckets) {
       List<FileStatus> files =
           new ArrayList<>(Lists.transform(read.files(), FileStatusWithMetadata::fileStatus));
@@ -67,7 +67,7 @@ public record Rewrite(
     }
   }
 
-  /** The name that a write makes of the values of a partition. */
+  /** Returns the directory name that Spark's writer gives these partition values. */
   public static Partition nameOf(
       InternalRow values, CatalogTable table, HadoopFsRelation relation) {
     SQLConf conf = relation.sparkSession().sessionState().conf();
@@ -90,11 +90,12 @@ public record Rewrite(
     return PartitionNames.of(texts, declared);
   }
 
-  /** By the names that the catalog has. */
+  /** The directories by their names in the catalog. */
   Map<Partition, Replaced> byPartition() {
     return Maps.uniqueIndex(directories.values(), Replaced::partition);
   }
 
+  /** Whether the catalog names any of the partitions otherwise than Spark's writer does. */
   boolean hasOtherSpellings() {
     return directories.entrySet().stream()
         .anyMatch(e -> !e.getKey().equals(e.getValue().partition));

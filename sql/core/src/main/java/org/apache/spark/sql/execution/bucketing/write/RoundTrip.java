@@ -35,7 +35,7 @@ import org.apache.spark.sql.types.StructType;
  */
 record RoundTrip(TableReader reader, StructType columns, RowWatch watch) {
 
-  /** Empty if the write needs none. */
+  /** Returns the check for a write, or empty if it needs none. */
   static Optional<RoundTrip> of(V1WriteCommand command, WriteIntent intent) {
     FileFormat format = command.fileFormat();
     if (intent.mode() != WriteIntent.Mode.REWRITE

@@ -17,7 +17,7 @@ final class RowWatch implements WriteJobStatsTracker {
   private final Measure measure;
   private long total;
 
-  /** Takes the columns that go into the files. */
+  /** Gives the number for one row, which has the data columns only. */
   interface Measure extends ToLongFunction<InternalRow>, Serializable {}
 
   private record Sum(long value) implements WriteTaskStats {}

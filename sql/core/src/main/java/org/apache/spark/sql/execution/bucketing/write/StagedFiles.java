@@ -47,7 +47,10 @@ final class StagedFiles {
   private final Set<Partition> unbucketed = new HashSet<>();
   private boolean uploaded;
 
-  /** {@code folder} is the write's own, or one below that. */
+  /**
+   * {@code folder} is the table writer's folder, or one below it if the statement has several
+   * inserts.
+   */
   StagedFiles(FormatWriter format, WriteIntent intent, TableWriter tableWriter, Path folder) {
     this.format = format;
     this.intent = intent;
@@ -85,8 +88,8 @@ final class StagedFiles {
           SlicedFiles.concatenate(
               files, intent.layout().get(), format, destination.session().sparkContext());
     }
-    // Without a layout the format leaves a file even for no rows, and adding that file would cost
-    // the directory a label that it has got since.
+    // An append of no rows adds no file. Without a layout the format still writes an empty one,
+    // which would cost the directory any label that it has got since.
     if (intent.mode() != WriteIntent.Mode.APPEND || format.rowsWritten() > 0) {
       files.forEach((directory, own) -> put(intent.stored(partitionOf(directory)), directory, own));
     }
@@ -114,7 +117,10 @@ final class StagedFiles {
     return files;
   }
 
-  /** A pending upload can be neither read nor renamed. */
+  /**
+   * Whether the files can go straight to their final names. A pending upload can be neither read
+   * nor renamed.
+   */
   private boolean mayUpload(Set<Partition> partitions) throws IOException {
     Map<Partition, CatalogTablePartition> entries =
         intent.mode().replacesTable()
@@ -171,7 +177,7 @@ final class StagedFiles {
     put(partition, directory, renamed);
   }
 
-  /** Takes the layout from a partition's files, and from their names. */
+  /** Renames a partition's files so that they claim no bucket, and drops their layout. */
   void unbucket(Partition partition) throws IOException {
     BucketLayout layout = intent.layout().orElseThrow();
     String id = UUID.randomUUID().toString();
@@ -204,7 +210,7 @@ final class StagedFiles {
         .toList();
   }
 
-  /** Relative to the write's folder. */
+  /** The directory of a partition's staged files, relative to the table writer's folder. */
   String folderOf(Partition partition) {
     return folders.getOrDefault(
         partition, partition.directoryIn(relative(new Path(folder, ROWS), tableWriter.folder())));

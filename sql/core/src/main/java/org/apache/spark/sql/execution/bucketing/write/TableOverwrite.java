@@ -49,12 +49,12 @@ import scala.collection.immutable.Seq;
 public final class TableOverwrite {
   private static final TreeNodeTag<CatalogTable> NEW_TABLE = new TreeNodeTag<>("newTable");
 
-  /** Among the properties that the catalog ignores, it marks the table of a REPLACE TABLE. */
+  /** Marks the table of a REPLACE TABLE, among its ignored properties. */
   private static final String REPLACES_ALL = "brigade.replaces.all";
 
   private TableOverwrite() {}
 
-  /** Has a new table keep none of the old partitions that {@code saveAsTable} would leave. */
+  /** Marks a new table to keep none of the old partitions that {@code saveAsTable} would leave. */
   public static CatalogTable replacingAllPartitions(CatalogTable declared) {
     return CatalogShim.withIgnoredProperty(declared, REPLACES_ALL);
   }
@@ -63,7 +63,10 @@ public final class TableOverwrite {
     return table.ignoredProperties().contains(REPLACES_ALL);
   }
 
-  /** Whether there is a table of this name, and the declared one is made of files. */
+  /**
+   * Whether the old table stays until the new files are written. It does if it exists, and the new
+   * table is made of files.
+   */
   public static boolean keepsOld(SparkSession session, CatalogTable declared) {
     return old(session, declared).isPresent()
         && (DDLUtils.isHiveTable(declared)
@@ -77,7 +80,7 @@ public final class TableOverwrite {
             || old(session, declared).filter(BucketedTables::isBucketed).isPresent());
   }
 
-  /** Whether that overwrite is published by a journal. */
+  /** Whether {@link #run} does this overwrite, with a journal. */
   public static boolean handles(SparkSession session, CatalogTable declared) {
     return DDLUtils.isHiveTable(declared)
         ? keepsOld(session, declared)
@@ -114,13 +117,16 @@ public final class TableOverwrite {
         Destination.of(session, prepare(session, declared, query)), declared, write);
   }
 
-  /** For a Spark-native table. */
+  /** Overwrites a table with a Spark-native one. */
   public static Seq<Row> run(SparkSession session, CatalogTable declared, LogicalPlan query)
       throws IOException {
     return run(session, declared, query, table -> insert(session, table, query));
   }
 
-  /** {@code insert} gives the command that writes the query's rows to the new table. */
+  /**
+   * Overwrites a table. {@code insert} gives the command that writes the query's rows to the new
+   * one.
+   */
   public static Seq<Row> run(
       SparkSession session,
       CatalogTable declared,
@@ -159,7 +165,10 @@ public final class TableOverwrite {
     return table;
   }
 
-  /** Stock Spark writes an unbucketed Hive table of Parquet or ORC with its own writer. */
+  /**
+   * Returns the native insert for an unbucketed Hive table of Parquet or ORC, which stock Spark
+   * also writes with its own writer. Empty for any other table.
+   */
   private static Optional<LogicalPlan> converted(
       SparkSession session, CatalogTable table, LogicalPlan query) {
     if (!DDLUtils.isHiveTable(table) || table.bucketSpec().isDefined()) {

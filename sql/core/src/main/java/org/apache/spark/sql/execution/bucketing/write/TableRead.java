@@ -40,7 +40,8 @@ public record TableRead(
   }
 
   /**
-   * Under the table's lock: what its directories must hold for the statement's rows to be right.
+   * Returns what the directories must still hold for the statement's rows to be right. The caller
+   * must hold the table's lock.
    */
   List<Write.Premise> premises(SparkSession session) throws IOException {
     Destination destination = Destination.of(session, table);

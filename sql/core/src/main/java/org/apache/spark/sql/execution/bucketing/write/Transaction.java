@@ -42,12 +42,12 @@ public final class Transaction implements AutoCloseable {
   private @Nullable TableWriter writer;
   private boolean published;
 
-  /** How an insert takes part. */
+  /** Tags an insert with its transaction, and with the files that it replaces. */
   record Member(Transaction transaction, Rewrite rewrite) {}
 
   private record Staged(V1WriteCommand command, StagedFiles files, boolean marksSuccess) {}
 
-  /** For so many inserts. */
+  /** {@code size} is the number of inserts. */
   public Transaction(int size) {
     this.isSingle = size == 1;
   }
@@ -135,7 +135,10 @@ public final class Transaction implements AutoCloseable {
     published = true;
   }
 
-  /** Renews the caches also after a failure, since this write may have finished another's. */
+  /**
+   * Refreshes the caches even after a failure, since this write may have finished an interrupted
+   * one.
+   */
   @Override
   public void close() {
     if (writer != null) {

@@ -21,7 +21,7 @@ import org.apache.spark.sql.types.StructType;
  *     native one
  * @param schema the table's columns, with their declared types
  * @param layout the layout of its files; none for an append to an unbucketed partition
- * @param staticValues the partition values that the statement gives
+ * @param staticValues the values of the statement's static partition columns
  * @param filesRead the files of each partition that it may replace, if its own query reads the
  *     table
  * @param reads the partitions that this query reads
@@ -72,9 +72,14 @@ public record WriteIntent(
     REWRITE,
     /** The table itself is exchanged for a new one. */
     REPLACE_TABLE,
-    /** The same, but the new table takes over the directories that get no rows. */
+    /**
+     * Replaces the table. The old directories that get no rows become partitions of the new one.
+     */
     REPLACE_TABLE_ADOPTING_OTHERS,
-    /** The same, but those directories are left alone. */
+    /**
+     * Replaces the table. The old directories that get no rows stay, but are not part of the new
+     * one.
+     */
     REPLACE_TABLE_IGNORING_OTHERS;
 
     boolean replacesTable() {
@@ -115,7 +120,10 @@ public record WriteIntent(
     return destination.partitionSchema().length() - staticValues.size();
   }
 
-  /** The partition that gets the rows which were written under a name. */
+  /**
+   * Returns the catalog's name for a partition that Spark's writer has named. They can differ in a
+   * rewrite.
+   */
   Partition stored(Partition written) {
     Optional<Rewrite.Replaced> known = rewrite().map(rewrite -> rewrite.directories().get(written));
     if (known.isEmpty() && !rewrite().map(Rewrite::isOpenEnded).orElse(true)) {

@@ -28,9 +28,14 @@ import org.apache.spark.sql.execution.bucketing.storage.PublishErrors;
 import org.apache.spark.sql.execution.bucketing.write.WriteIntent.Mode;
 import org.apache.spark.sql.execution.streaming.sinks.FileStreamSink;
 
-/** Says, under the table's lock, what an insert does to the table as it is by then. */
+/**
+ * Builds the {@link Write} for a statement's staged files, from the table as it is under the lock.
+ */
 final class WritePlanner {
-  /** A stream's log names the files that readers are to take, so it goes with the last of them. */
+  /**
+   * Clears the log of a streaming sink. Readers take only the files that it names, so an overwrite
+   * must remove it.
+   */
   static final Write.Change STREAM_LOG =
       Write.Change.without(
           new Partition(FileStreamSink.metadataDir()), Write.Mode.CLEAR, Optional.empty());
@@ -177,7 +182,9 @@ final class WritePlanner {
     return insert.filesRead().map(files -> files.getOrDefault(partition, Set.of()));
   }
 
-  /** Changes that only enter the directories without new rows as the new table's partitions. */
+  /**
+   * Returns the changes that add the directories without new rows to the new table, as they are.
+   */
   private List<Write.Change> adopted(Optional<CatalogTable> old) throws IOException {
     Map<Partition, CatalogTablePartition> known =
         old.isPresent() && destination.liesIn(old.get())
