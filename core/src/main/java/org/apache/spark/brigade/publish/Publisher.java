@@ -19,7 +19,7 @@ public final class Publisher {
   private final Workspace workspace;
   private final Recovery recovery;
 
-  /** Says what to do to the table as it is under the lock. It may be asked more than once. */
+  /** Builds the write from the table as it is under the lock. It may be called more than once. */
   @FunctionalInterface
   public interface Request {
     /** Empty if there is nothing to do. */
@@ -40,9 +40,9 @@ public final class Publisher {
     underLock(() -> true);
   }
 
-  /** Under the lock: throws if any journal is still in force. */
+  /** Throws if any journal can be neither finished nor undone. The caller must hold the lock. */
   public void requireSettled() throws IOException {
-    recovery.clear(any -> true);
+    recovery.settleBlocking(any -> true);
   }
 
   /**
@@ -78,6 +78,7 @@ public final class Publisher {
     report(complete, failure);
   }
 
+  /** Does all that comes before the commit. Empty if there is nothing to write. */
   private Optional<Planner.Plan> prepare(Request request) throws IOException {
     Storage storage = workspace.storage();
     String root = workspace.root();
@@ -92,7 +93,7 @@ public final class Publisher {
                 journal.steps().stream().map(step -> step.directory(root)),
                 write.get().premises().stream().map(Write.Premise::directory))
             .toList();
-    if (recovery.clear(other -> other.touches(root, directories))) {
+    if (recovery.settleBlocking(other -> other.touches(root, directories))) {
       return prepare(request);
     }
     Optional<String> refusal = Preflight.refusal(workspace, journal);
@@ -139,6 +140,7 @@ public final class Publisher {
     }
   }
 
+  /** Returns if this writer's write is in the table, and otherwise throws what became of it. */
   private void report(boolean complete, Optional<Exception> failure) throws PublishException {
     String root = workspace.root();
     Markers markers = workspace.markers();
@@ -152,7 +154,7 @@ public final class Publisher {
           PublishException.Kind.INCOMPLETE, root, failure.orElseThrow());
     } else if (!markers.has(workspace.writer(), Decision.KEEP)) {
       throw markers.isAlive(workspace.writer())
-          ? PublishException.conflict(root, "it took over the table's lock")
+          ? PublishException.lockTakenOver(root)
           : new PublishException(
               PublishException.Kind.INCOMPLETE, root, "the table's directory was moved or deleted");
     }

@@ -33,11 +33,11 @@ final class Replay {
   private final String owner;
   private final Journal journal;
 
-  /** How to take a metastore that refuses to set labels once the files are in place. */
-  enum Labels {
-    REQUIRED,
-    /** A missing label costs speed, and a journal that stays would block its directories. */
-    OPTIONAL
+  /** What to do if the metastore refuses a call. */
+  enum OnRefusal {
+    FAIL,
+    /** A missing label only costs speed, while an open journal blocks its directories. */
+    GO_ON
   }
 
   Replay(Workspace workspace, Catalog catalog, LateCalls lateCalls, String owner, Journal journal) {
@@ -52,24 +52,28 @@ final class Replay {
     return catalog.read(journal.replacesTable() ? List.of() : journal.partitions());
   }
 
-  /** Throws a conflict if the write no longer fits the table. */
-  void finish(Labels labels) throws IOException {
+  /**
+   * Finishes the journal from the table's present state. Throws a conflict if the write no longer
+   * fits the table.
+   */
+  void finish(OnRefusal onRefusal) throws IOException {
     Catalog.Entries entries = fetch();
-    finish(entries, FileMoves.list(workspace, workspace.path(owner), reachable(entries)), labels);
+    finish(entries, FileMoves.list(workspace, workspace.path(owner), ownSteps(entries)), onRefusal);
   }
 
-  /** For a journal that has just been planned, under this hold on the lock. */
+  /** Finishes a journal that has just been planned, without listing its directories again. */
   void finish(Planner.Plan plan) throws IOException {
     finish(
         plan.entries(),
         new FileMoves(workspace, workspace.path(owner), journal.steps(), plan.present()),
-        Labels.REQUIRED);
+        OnRefusal.FAIL);
   }
 
-  private void finish(Catalog.Entries entries, FileMoves files, Labels labels) throws IOException {
+  private void finish(Catalog.Entries entries, FileMoves files, OnRefusal onRefusal)
+      throws IOException {
     if (!workspace.markers().has(owner, Decision.KEEP)) {
       requireUnchanged(entries, files);
-      bringIn(entries, files);
+      addNewFiles(entries, files);
       workspace.storage().advanceVersion(workspace.root());
     }
     workspace.decide(owner, Decision.KEEP);
@@ -77,19 +81,22 @@ final class Replay {
 
     if (!journal.replacesTable()) {
       if (isOwnTable(entries)) {
-        record(entries, files, labels);
+        updateCatalog(entries, files, onRefusal);
       }
     } else if (exchangeTable()) {
-      record(catalog.read(journal.partitions()), files, labels);
+      updateCatalog(catalog.read(journal.partitions()), files, onRefusal);
     }
   }
 
-  /** {@code plan} is present if the lock has been held since the journal was planned. */
+  /**
+   * Removes the new files and restores the labels. {@code plan} is present if the lock has been
+   * held since the journal was planned.
+   */
   void undo(Optional<Planner.Plan> plan) throws IOException {
     workspace.decide(owner, Decision.UNDO);
     Catalog.Entries entries = fetch();
     FileMoves files =
-        new FileMoves(workspace, workspace.path(owner), reachable(entries), Map.of()).takeBack();
+        new FileMoves(workspace, workspace.path(owner), ownSteps(entries), Map.of()).removeAdded();
     if (!isOwnTable(entries)) {
       return;
     }
@@ -108,8 +115,8 @@ final class Replay {
       }
     }
     Optional<Planner.Plan> untouched = allAsFound ? plan : Optional.empty();
-    change(
-        Labels.OPTIONAL,
+    callCatalog(
+        OnRefusal.GO_ON,
         () -> {
           entries.drop(added);
           entries.restore(oldLabels);
@@ -119,7 +126,10 @@ final class Replay {
         });
   }
 
-  /** Ends the journal. Readers that listed meanwhile learn it from the version. */
+  /**
+   * Deletes the journal. The table's version changes first, so that a reader whose listing
+   * overlapped the write lists again.
+   */
   void close() throws IOException {
     Storage storage = workspace.storage();
     storage.advanceVersion(workspace.root());
@@ -130,7 +140,10 @@ final class Replay {
     }
   }
 
-  /** Engines that take no lock may have done anything to the table since a crash. */
+  /**
+   * Throws a conflict if the journal no longer fits the table. Engines that take no lock may have
+   * changed it since a crash.
+   */
   private void requireUnchanged(Catalog.Entries entries, FileMoves files) throws IOException {
     String root = workspace.root();
     if (!isOwnTable(entries)) {
@@ -146,7 +159,7 @@ final class Replay {
         throw PublishException.conflict(directory, "it dropped or moved the partition");
       }
       Set<FileVersion> present = files.presentIn(step);
-      // Files that arrived meanwhile stay, which takes a reader that still understands them.
+      // Files that others have added may stay, unless the write changes the format or the table.
       boolean admitsOthers = !journal.replacesTable() && step.entry() != Step.Entry.REFORMAT;
       if (admitsOthers
           ? !present.containsAll(FileVersion.filesOf(step.retired()))
@@ -156,23 +169,25 @@ final class Replay {
     }
   }
 
-  /** All that can be undone. */
-  private void bringIn(Catalog.Entries entries, FileMoves files) throws IOException {
+  /** Runs the steps before the decision, all of which can be undone. */
+  private void addNewFiles(Catalog.Entries entries, FileMoves files) throws IOException {
     if (journal.replacesTable()) {
-      change(Labels.REQUIRED, entries::withdrawTable);
+      callCatalog(OnRefusal.FAIL, entries::withdrawTable);
       files.moveIn(journal.permissions());
       return;
     }
     Map<Partition, Optional<BucketLayout>> labels = labels(entries, files);
-    change(Labels.REQUIRED, () -> entries.withdraw(labels));
+    callCatalog(OnRefusal.FAIL, () -> entries.withdraw(labels));
     files.moveIn(journal.permissions());
-    // An entry would show other engines the files that are about to go, under the new ones' label.
+    // A new partition whose directory still has old files is added later. Other engines would read
+    // those files under the new files' label.
     Predicate<Step> hasNoOldFiles = step -> FileVersion.filesOf(step.retired()).isEmpty();
     add(entries, files.steps().stream().filter(hasNoOldFiles).toList(), labels);
   }
 
-  /** Has the catalog describe the directories as they are without the old files. */
-  private void record(Catalog.Entries entries, FileMoves before, Labels need) throws IOException {
+  /** Stores the labels, and adds and drops partitions, once the old files are gone. */
+  private void updateCatalog(Catalog.Entries entries, FileMoves before, OnRefusal onRefusal)
+      throws IOException {
     List<Step> changing = new ArrayList<>();
     for (Step step : before.steps()) {
       if (step.entry() == Step.Entry.DROP
@@ -200,10 +215,10 @@ final class Replay {
       }
     }
     boolean reformats = files.steps().stream().anyMatch(s -> s.entry() == Step.Entry.REFORMAT);
-    change(Labels.REQUIRED, () -> entries.withdraw(labels));
+    callCatalog(OnRefusal.FAIL, () -> entries.withdraw(labels));
     add(entries, files.steps(), labels);
-    change(reformats ? Labels.REQUIRED : need, () -> entries.update(updated, replaced));
-    change(need, () -> entries.drop(dropped));
+    callCatalog(reformats ? OnRefusal.FAIL : onRefusal, () -> entries.update(updated, replaced));
+    callCatalog(onRefusal, () -> entries.drop(dropped));
   }
 
   private void add(
@@ -215,7 +230,7 @@ final class Replay {
         missing.put(step.partition(), labels.get(step.partition()));
       }
     }
-    change(Labels.REQUIRED, () -> entries.add(missing));
+    callCatalog(OnRefusal.FAIL, () -> entries.add(missing));
   }
 
   private boolean exchangeTable() throws IOException {
@@ -230,8 +245,8 @@ final class Replay {
   }
 
   /**
-   * The label of each partition that stays. Unknown files cost a directory any label that it does
-   * not have already, and keep a partition from being dropped.
+   * Returns the label of each partition that stays. A directory with files that the journal does
+   * not know gets no new label, and is not dropped.
    */
   private Map<Partition, Optional<BucketLayout>> labels(Catalog.Entries entries, FileMoves files)
       throws IOException {
@@ -246,6 +261,7 @@ final class Replay {
     return labels;
   }
 
+  /** Whether the directory holds no file that has appeared since the journal was planned. */
   private boolean holdsOnlyPlanned(Step step, FileMoves files) {
     Set<FileVersion> present = files.presentIn(step);
     return step.retired().containsAll(step.withoutAdded(present))
@@ -256,8 +272,11 @@ final class Replay {
     return isEntered(entries, step) ? entries.label(step.partition()) : noLabel();
   }
 
-  /** The steps whose directories are known to be this table's. */
-  private List<Step> reachable(Catalog.Entries entries) throws IOException {
+  /**
+   * The steps that may be acted on. One with a custom location is left out unless the catalog still
+   * has its partition there.
+   */
+  private List<Step> ownSteps(Catalog.Entries entries) throws IOException {
     List<Step> steps = new ArrayList<>();
     for (Step step : journal.steps()) {
       if (step.location() == null || isEntered(entries, step)) {
@@ -271,6 +290,7 @@ final class Replay {
     return entries.table().equals(journal.table());
   }
 
+  /** Whether the catalog has the step's partition, in the step's directory. */
   private boolean isEntered(Catalog.Entries entries, Step step) throws IOException {
     return step.entry() != Step.Entry.NONE
         && entries
@@ -278,10 +298,10 @@ final class Replay {
             .equals(Optional.of(step.directory(workspace.root())));
   }
 
-  private void change(Labels need, Chores.Chore call) throws IOException {
+  private void callCatalog(OnRefusal onRefusal, Chores.Chore call) throws IOException {
     lateCalls.watch(
-        new LateCalls.Suspect(owner, journal),
-        need == Labels.OPTIONAL ? () -> Chores.attempt(call) : call);
+        new LateCalls.Caller(owner, journal),
+        onRefusal == OnRefusal.GO_ON ? () -> Chores.attempt(call) : call);
   }
 
   private static Optional<BucketLayout> noLabel() {

@@ -20,8 +20,8 @@ import org.jspecify.annotations.Nullable;
  * the file system's clock, and the writer gives it up after the shorter {@link #LEASE} by its own.
  */
 final class TableLock {
-  static final Duration LEASE = Duration.ofSeconds(20);
-  static final Duration EXPIRY = Duration.ofSeconds(30);
+  private static final Duration LEASE = Duration.ofSeconds(20);
+  private static final Duration EXPIRY = Duration.ofSeconds(30);
 
   private static final Duration LONGEST_WAIT = Duration.ofMinutes(30);
   private static final int LONGEST_PAUSE_MILLIS = 1000;
@@ -37,8 +37,8 @@ final class TableLock {
   private int attempts;
   private long takenAt;
 
-  /** When this writer first saw another's last sign of life. */
-  private record Sighting(long signOfLife, long nanos) {}
+  /** Another writer's latest heartbeat, and when this writer first saw it. */
+  private record Sighting(long heartbeat, long nanos) {}
 
   TableLock(Storage storage, Clock clock, Writers process, String root, String writer) {
     this.storage = storage;
@@ -73,7 +73,7 @@ final class TableLock {
     return takenAt;
   }
 
-  /** Counts a sign of life that was begun at this time. A lease that has lapsed stays so. */
+  /** Extends the lease from the time at which a heartbeat began. An expired lease stays expired. */
   void renew(long begun) {
     long now = clock.nanos();
     long until = begun + LEASE.toNanos();
@@ -84,7 +84,10 @@ final class TableLock {
     return validUntil.get() - clock.nanos() > 0;
   }
 
-  /** Also asks the file system, for the case that this machine's clock stood still with it. */
+  /**
+   * As {@link #isHeld}, but also checks that the lock marker still exists. A suspended machine's
+   * clock may not have moved.
+   */
   boolean isConfirmed() throws IOException {
     if (marker == null || !storage.exists(Locations.child(root, marker))) {
       validUntil.set(clock.nanos());
@@ -115,29 +118,33 @@ final class TableLock {
     boolean free = true;
     for (String other : markers.writers()) {
       if (!other.equals(writer) && !markers.locks(other).isEmpty()) {
-        free &= isSilent(other, markers.lastSignOfLife(other), now.getAsLong(), begun);
+        free &= isSilent(other, markers.lastHeartbeat(other), now.getAsLong(), begun);
         stale.addAll(markers.locks(other));
       }
     }
     if (!free) {
       return Optional.empty();
     }
-    // A sticky root lets nobody delete another's marker, and a silent one counts for nothing.
+    // This may fail: under a sticky bit nobody can delete another user's marker. An expired marker
+    // is ignored anyway.
     stale.forEach(name -> Chores.attempt(() -> storage.delete(Locations.child(root, name))));
     takenAt = now.getAsLong();
     validUntil.set(begun + LEASE.toNanos());
     return Optional.of(markers);
   }
 
-  /** A marker that is dated in the future expires by staying the same while it is watched. */
-  private boolean isSilent(String other, long signOfLife, long now, long nanos) {
+  /**
+   * Whether another writer's lease has expired. A heartbeat that is dated in the future expires
+   * once this writer has seen it unchanged for long enough.
+   */
+  private boolean isSilent(String other, long heartbeat, long now, long nanos) {
     Sighting first =
         sightings.merge(
             other,
-            new Sighting(signOfLife, clock.nanos()),
-            (old, fresh) -> old.signOfLife == fresh.signOfLife ? old : fresh);
+            new Sighting(heartbeat, clock.nanos()),
+            (old, fresh) -> old.heartbeat == fresh.heartbeat ? old : fresh);
     return process.hasEnded(other)
-        || now - signOfLife > EXPIRY.toMillis()
+        || now - heartbeat > EXPIRY.toMillis()
         || nanos - first.nanos > EXPIRY.toNanos();
   }
 }

@@ -18,20 +18,23 @@ import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.sources.BaseRelation;
 import org.apache.spark.sql.types.StructType;
 
-/** What a bucketed table gets, and must satisfy, when it is created. */
+/** Validates and completes the definition of a bucketed table that is being created. */
 public final class NewTables {
   private NewTables() {}
 
   /** Refuses an unknown version or a key that cannot be hashed, before anything is written. */
   public static void check(CatalogTable table, BucketSpec spec, StructType schema) {
-    requireNoIdleVersion(table);
+    requireNoVersionIfNative(table);
     BucketHash hash = TableLayouts.hash(table);
     LayoutColumns.requireHashable(
         LayoutColumns.layout(spec, hash, schema, TableLayouts.name(table)), schema);
   }
 
-  /** A user who gives a Spark-native table a version expects Hive to share its buckets. */
-  public static void requireNoIdleVersion(CatalogTable table) {
+  /**
+   * Refuses {@code bucketing_version} on a Spark-native table. It would have no effect, while the
+   * user expects Hive to share the buckets.
+   */
+  public static void requireNoVersionIfNative(CatalogTable table) {
     if (DDLUtils.isDatasourceTable(table)
         && table.properties().contains(TableLayouts.HIVE_VERSION)) {
       throw BucketError.BUCKET_VERSION_WITHOUT_EFFECT.refusal(

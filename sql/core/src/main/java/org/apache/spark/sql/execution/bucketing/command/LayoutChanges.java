@@ -48,7 +48,7 @@ public final class LayoutChanges {
       session.sessionState().catalog().alterTable(changed);
       return;
     }
-    NewTables.requireNoIdleVersion(changed);
+    NewTables.requireNoVersionIfNative(changed);
     TableLayouts.hash(changed);
     evolve(Destination.of(session, old), TableLayouts.next(changed), current -> changed);
   }
@@ -83,7 +83,7 @@ public final class LayoutChanges {
   }
 
   /** Publishes the table's layout if every file is known to be in it, and tells whether it is. */
-  static boolean publishIfAlike(SubjectTable subject, FullCheck check) throws IOException {
+  static boolean publishIfUniform(SubjectTable subject, FullCheck check) throws IOException {
     Optional<BucketLayout> wanted = TableLayouts.next(subject.table());
     List<CatalogTablePartition> all = Partitions.ALL.in(subject);
     if (wanted.isPresent()) {
@@ -110,8 +110,8 @@ public final class LayoutChanges {
                       .allMatch(d -> isKnownToBe(wanted, d, check)))) {
             return BucketedTables.isPublished(table);
           }
-          // Stock Spark erases a partition's descriptor and leaves our parameter, so all are
-          // written.
+          // All partitions are altered, because stock Spark may have erased a partition's bucket
+          // fields while keeping our label.
           PartitionEntries.alter(
               destination,
               partitions.stream().map(p -> Relabel.partition(p, wanted)).toList(),
@@ -122,10 +122,10 @@ public final class LayoutChanges {
   }
 
   /**
-   * Whether a statement that names partitions has reason to look at all the others. They are
-   * fetched one by one, from both ends, until one is found that still has another layout.
+   * Whether all partitions may now have the table's layout, so that it is worth listing them. They
+   * are fetched one by one, from both ends, until one has another layout.
    */
-  static boolean mayBeAlike(SubjectTable subject) {
+  static boolean mayBeUniform(SubjectTable subject) {
     CatalogTable table = subject.table();
     if (BucketedTables.isPublished(table)) {
       return false;
@@ -155,8 +155,8 @@ public final class LayoutChanges {
         : destination.catalog().listPartitionNames(table.identifier(), Option.empty()).nonEmpty();
   }
 
-  private static CatalogTable store(
-      Destination destination, CatalogTable table, TableWriter writer) {
+  private static CatalogTable store(Destination destination, CatalogTable table, TableWriter writer)
+      throws IOException {
     writer.requireLock();
     destination.catalog().alterTable(table);
     destination.catalog().refreshTable(table.identifier());

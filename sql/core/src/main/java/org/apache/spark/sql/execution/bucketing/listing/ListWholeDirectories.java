@@ -22,7 +22,8 @@ public final class ListWholeDirectories extends Rule<LogicalPlan> {
   public static final ListWholeDirectories RULE = new ListWholeDirectories();
 
   /**
-   * Never stored. Indexes of one directory are equal, and a tree keeps a node over an equal one.
+   * Marks a table whose scan already has its own index. Without it, Catalyst would take the new
+   * node for equal to the old one, and keep the old. It is never stored.
    */
   private static final String LISTED = "brigade.listed";
 
@@ -31,7 +32,7 @@ public final class ListWholeDirectories extends Rule<LogicalPlan> {
   @Override
   public LogicalPlan apply(LogicalPlan plan) {
     if (plan instanceof LogicalRelation logical
-        && logical.catalogTable().exists(ListWholeDirectories::isDue)
+        && logical.catalogTable().exists(ListWholeDirectories::needsListing)
         && logical.relation() instanceof HadoopFsRelation relation
         && relation.location() instanceof InMemoryFileIndex index
         && !(index instanceof LabelledFileIndex)
@@ -54,7 +55,7 @@ public final class ListWholeDirectories extends Rule<LogicalPlan> {
     return plan.mapChildren(this::apply);
   }
 
-  private static boolean isDue(CatalogTable table) {
+  private static boolean needsListing(CatalogTable table) {
     return BucketedTables.isBucketed(table) && !table.ignoredProperties().contains(LISTED);
   }
 }

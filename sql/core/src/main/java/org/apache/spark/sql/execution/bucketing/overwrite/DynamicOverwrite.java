@@ -26,6 +26,7 @@ import org.apache.spark.brigade.publish.Chores;
 import org.apache.spark.internal.io.FileCommitProtocol;
 import org.apache.spark.internal.io.FileCommitProtocol.TaskCommitMessage;
 import org.apache.spark.sql.catalyst.bucketing.Interop;
+import org.apache.spark.sql.execution.bucketing.storage.FileOperations;
 import org.apache.spark.sql.execution.bucketing.storage.HadoopStorage;
 import org.apache.spark.sql.execution.bucketing.storage.Listings;
 import org.apache.spark.sql.execution.bucketing.storage.Parallel;
@@ -34,8 +35,8 @@ import scala.Tuple2;
 import scala.collection.immutable.Seq;
 
 /**
- * Commits an overwrite of the partitions that get rows. Stock Spark deletes each and then renames
- * the staged one, so a failure in between loses it. Here no old file goes before all new ones are
+ * Commits a dynamic partition overwrite. Stock Spark deletes each partition and then renames the
+ * staged one, so a failure in between loses it. Here no old file is deleted before all new ones are
  * in place, and a failure puts everything back.
  */
 public final class DynamicOverwrite {
@@ -85,7 +86,10 @@ public final class DynamicOverwrite {
     overwrite.replace(partitions, elsewhere);
   }
 
-  /** Under other committers the protocol has the files written straight into their partitions. */
+  /**
+   * Notes the old and the new files of each partition, for a committer that is no {@link
+   * FileOutputCommitter} and writes straight into the partitions.
+   */
   private void noteWrittenInPlace(List<WriteTaskResult> results) throws IOException {
     String jobId = staging.getName().substring(STAGING.length());
     FileSystem fs = staging.getFileSystem(conf);
@@ -123,7 +127,7 @@ public final class DynamicOverwrite {
       Chores.attempt(() -> new HadoopStorage(aside, conf).deleteIfEmpty(aside.toString()));
       throw e;
     }
-    Parallel.forEach(old, path -> HadoopStorage.deleteTree(fs, path));
+    Parallel.forEach(old, path -> FileOperations.deleteTree(fs, path));
     fs.delete(aside, true);
     fs.delete(staging, true);
   }
@@ -134,7 +138,7 @@ public final class DynamicOverwrite {
           "The committer has left no " + staged + ", so no partition was overwritten");
     }
     boolean exists = fs.exists(target);
-    if (exists && !HadoopStorage.hasDirectories(fs)) {
+    if (exists && !FileOperations.hasDirectories(fs)) {
       // Setting the old files aside would copy them.
       Map<Path, Path> moves = new HashMap<>();
       for (FileStatus file : fs.listStatus(staged)) {
@@ -155,7 +159,7 @@ public final class DynamicOverwrite {
     undo.push(
         () -> {
           if (!fs.exists(from)) {
-            HadoopStorage.rename(fs, to, from);
+            FileOperations.rename(fs, to, from);
           }
         });
     rename(fs, from, to);
@@ -168,7 +172,7 @@ public final class DynamicOverwrite {
     Parallel.forEach(moves.entrySet(), m -> rename(fs, m.getKey(), m.getValue()));
   }
 
-  /** Fails in the words of stock Spark. */
+  /** Renames a path, and fails with stock Spark's message. */
   private static void rename(FileSystem fs, Path from, Path to) throws IOException {
     if (!fs.rename(from, to)) {
       throw new IOException(

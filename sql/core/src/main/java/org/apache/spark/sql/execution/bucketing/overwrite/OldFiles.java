@@ -24,12 +24,15 @@ import org.apache.parquet.hadoop.ParquetOutputCommitter;
 import org.apache.parquet.hadoop.ParquetOutputFormat;
 import org.apache.spark.brigade.publish.Chores;
 import org.apache.spark.brigade.publish.FileVersion;
+import org.apache.spark.brigade.publish.Write;
 import org.apache.spark.internal.io.FileCommitProtocol;
+import org.apache.spark.sql.execution.bucketing.storage.FileOperations;
 import org.apache.spark.sql.execution.bucketing.storage.HadoopStorage;
 import org.apache.spark.sql.execution.bucketing.storage.Links;
 import org.apache.spark.sql.execution.bucketing.storage.Listings;
 import org.apache.spark.sql.execution.bucketing.storage.Parallel;
 import org.apache.spark.sql.execution.bucketing.storage.Permissions;
+import org.apache.spark.sql.execution.bucketing.storage.TrashBin;
 import org.apache.spark.sql.internal.SQLConf;
 import scala.Function0;
 
@@ -58,7 +61,10 @@ public final class OldFiles {
     this.conf = conf;
   }
 
-  /** Stands in for the commit protocol's method. Returns false if the path cannot be cleared. */
+  /**
+   * Replaces {@link FileCommitProtocol#deleteWithJob}, and only notes the files. Returns false if
+   * they could not be deleted later.
+   */
   public boolean deleteWithJob(FileSystem fs, Path path, boolean recursive) throws IOException {
     if (!StockProtocols.deletesAsStock(committer)) {
       return committer.deleteWithJob(fs, path, recursive);
@@ -67,8 +73,8 @@ public final class OldFiles {
       setAside(path);
       return true;
     }
-    // The committer would take in the tasks of a job that was killed here.
-    HadoopStorage.deleteTree(fs, new Path(path, FileOutputCommitter.PENDING_DIR_NAME));
+    // The committer would otherwise also commit the task output that a killed job has left here.
+    FileOperations.deleteTree(fs, new Path(path, FileOutputCommitter.PENDING_DIR_NAME));
     Set<FileVersion> entries = list(path);
     if (Permissions.whyReadOnly(fs, path, entries).isPresent()) {
       return false;
@@ -102,13 +108,16 @@ public final class OldFiles {
   public void remove() throws IOException {
     Optional<ReplacedTable> table = ReplacedTable.at(output);
     keptOnFailure(() -> table.map(ReplacedTable::drop));
-    boolean trashes = table.filter(ReplacedTable::ownedItsFiles).isPresent();
+    Write.Disposal disposal =
+        table.filter(ReplacedTable::ownedItsFiles).isPresent()
+            ? Write.Disposal.TRASH
+            : Write.Disposal.DELETE;
     for (Path aside : setAside.values()) {
-      HadoopStorage.deleteTree(aside.getFileSystem(conf), aside);
+      FileOperations.deleteTree(aside.getFileSystem(conf), aside);
     }
     setAside.clear();
     for (Path path : List.copyOf(noted.keySet())) {
-      removeOld(path, requireNonNull(noted.remove(path)), trashes);
+      removeOld(path, requireNonNull(noted.remove(path)), disposal);
     }
     if (marksSuccess) {
       marksSuccess = false;
@@ -117,8 +126,9 @@ public final class OldFiles {
   }
 
   /**
-   * Jobs that wait for the marker must not find old rows beside the new. The committers of object
-   * stores put a report into it, and so go on writing it themselves.
+   * Delays {@code _SUCCESS} until the old files are gone, so that jobs which wait for it never see
+   * old rows beside the new. The committers of object stores put a report into that file, so they
+   * still write it themselves.
    */
   private void postponeSuccessMarker(FileSystem fs) throws IOException {
     if (fs.delete(successMarker(), false)) {
@@ -127,7 +137,7 @@ public final class OldFiles {
     if (StockProtocols.commitsAsStock(committer)
         && PathOutputCommitterFactory.getCommitterFactory(output, conf)
             instanceof FileOutputCommitterFactory
-        && HadoopStorage.hasDirectories(fs)
+        && FileOperations.hasDirectories(fs)
         && conf.get(SQLConf.OUTPUT_COMMITTER_CLASS().key()) == null
         && conf.getBoolean(MARKS_SUCCESS, true)) {
       conf.setBoolean(MARKS_SUCCESS, false);
@@ -135,27 +145,26 @@ public final class OldFiles {
     }
   }
 
-  /** A directory without any new file goes in one call. */
-  private void removeOld(Path directory, Set<FileVersion> old, boolean trashes) throws IOException {
+  /** Deletes a directory's old files, in one call if it has no new file. */
+  private void removeOld(Path directory, Set<FileVersion> old, Write.Disposal disposal)
+      throws IOException {
     Set<FileVersion> present = list(directory);
     List<String> kept = Sets.difference(present, old).stream().map(FileVersion::name).toList();
-    List<Path> doomed =
+    List<Path> obsolete =
         Listings.allBut(directory, present.stream().map(FileVersion::name).toList(), kept);
     FileSystem fs = directory.getFileSystem(conf);
-    HadoopStorage storage = new HadoopStorage(directory, conf);
+    TrashBin trash = new TrashBin(conf);
     Parallel.forEach(
-        kept.isEmpty() && !directory.equals(output) ? List.of(directory) : doomed,
-        path -> {
-          if (!(trashes && storage.moveToTrash(path))) {
-            HadoopStorage.deleteTree(fs, path);
-          }
-        });
+        kept.isEmpty() && !directory.equals(output) ? List.of(directory) : obsolete,
+        disposal == Write.Disposal.TRASH
+            ? path -> trash.moveOrDelete(fs, path)
+            : path -> FileOperations.deleteTree(fs, path));
     if (directory.equals(output)) {
       renewParquetSummary(present, old);
     }
   }
 
-  /** Parquet's committer has summed up all the files that it found, the old ones too. */
+  /** Writes Parquet's summary files again, since the committer's also cover the old files. */
   private void renewParquetSummary(Set<FileVersion> present, Set<FileVersion> old) {
     boolean isParquet =
         Sets.difference(present, old).stream().anyMatch(file -> file.name().endsWith(".parquet"));
@@ -179,7 +188,10 @@ public final class OldFiles {
     }
   }
 
-  /** A file or a link would be in the way of the new directory, or lead the write elsewhere. */
+  /**
+   * Renames a file or a link, which would be in the way of the new directory or lead the write
+   * elsewhere.
+   */
   private void setAside(Path path) throws IOException {
     Path aside = new Path(path.getParent(), ".replaced-" + UUID.randomUUID());
     rename(path, aside);
@@ -187,7 +199,7 @@ public final class OldFiles {
   }
 
   private void putBack(Path path, Path aside) throws IOException {
-    HadoopStorage.deleteTree(path.getFileSystem(conf), path);
+    FileOperations.deleteTree(path.getFileSystem(conf), path);
     rename(aside, path);
   }
 
@@ -195,7 +207,7 @@ public final class OldFiles {
     if (Links.isLink(from)) {
       Links.rename(from, to);
     } else {
-      HadoopStorage.rename(from.getFileSystem(conf), from, to);
+      FileOperations.rename(from.getFileSystem(conf), from, to);
     }
   }
 

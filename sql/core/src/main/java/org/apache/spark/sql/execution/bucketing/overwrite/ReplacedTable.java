@@ -7,7 +7,6 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.catalyst.bucketing.BucketError;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
-import org.apache.spark.sql.execution.bucketing.catalog.CatalogEntries;
 import org.apache.spark.sql.execution.bucketing.publish.Destination;
 import org.apache.spark.sql.execution.bucketing.publish.DroppedTable;
 import org.apache.spark.sql.execution.bucketing.shim.CatalogShim;
@@ -19,7 +18,10 @@ import scala.Function1;
  * {@link OldFiles} drops it right before it deletes the old ones.
  */
 public final class ReplacedTable {
-  /** By the new table's directory. The insert runs in another thread, and knows only that. */
+  /**
+   * The running overwrites, by the new table's directory. The insert runs in another thread, and
+   * knows only that path.
+   */
   private static final Map<Path, ReplacedTable> WRITING = new ConcurrentHashMap<>();
 
   private final Destination destination;
@@ -58,13 +60,13 @@ public final class ReplacedTable {
 
   boolean ownedItsFiles() {
     try {
-      return CatalogEntries.ownsFiles(old) && destination.liesIn(old);
+      return destination.isOwnedBy(old);
     } catch (IOException e) {
       throw BucketError.unchecked(e);
     }
   }
 
-  /** Returns whether this was the call that did it. */
+  /** Drops the old table. Returns false if an earlier call has done so. */
   synchronized boolean drop() {
     if (dropped) {
       return false;

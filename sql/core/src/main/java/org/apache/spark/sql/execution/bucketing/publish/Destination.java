@@ -25,6 +25,7 @@ import org.apache.spark.sql.catalyst.catalog.SessionCatalog;
 import org.apache.spark.sql.classic.SparkSession;
 import org.apache.spark.sql.execution.bucketing.catalog.CatalogEntries;
 import org.apache.spark.sql.execution.bucketing.catalog.PartitionNames;
+import org.apache.spark.sql.execution.bucketing.listing.WholeDirectories;
 import org.apache.spark.sql.execution.bucketing.storage.Links;
 import org.apache.spark.sql.execution.bucketing.storage.Listings;
 import org.apache.spark.sql.execution.bucketing.storage.Parallel;
@@ -38,7 +39,8 @@ import scala.Tuple2;
 /**
  * The table that a write goes to.
  *
- * @param identifier empty while CREATE TABLE AS SELECT writes a native table, which comes after
+ * @param identifier empty during a native CREATE TABLE AS SELECT, which creates the table only
+ *     after the write
  */
 public record Destination(
     SparkSession session,
@@ -48,7 +50,7 @@ public record Destination(
     Configuration hadoopConf) {
 
   /** Up to so many partitions are fetched without first asking which of them exist. */
-  private static final int FEW = 8;
+  private static final int FETCHED_SINGLY = 8;
 
   public static Destination of(org.apache.spark.sql.SparkSession session, CatalogTable table) {
     return of(session, table, new Path(table.location()), table.partitionSchema());
@@ -82,6 +84,11 @@ public record Destination(
     return identifier.flatMap(name -> CatalogEntries.find(catalog(), name));
   }
 
+  /** Lists the table's directories as a query would. */
+  public WholeDirectories wholeDirectories() throws IOException {
+    return new WholeDirectories(session, root, hadoopConf);
+  }
+
   public FileSystem fileSystem() throws IOException {
     return root.getFileSystem(hadoopConf);
   }
@@ -90,6 +97,11 @@ public record Destination(
   public boolean liesIn(CatalogTable table) throws IOException {
     return table.storage().locationUri().isDefined()
         && isWithin(resolved(root), resolved(new Path(table.location())));
+  }
+
+  /** Whether dropping that table would delete the root's files. */
+  public boolean isOwnedBy(CatalogTable table) throws IOException {
+    return CatalogEntries.ownsFiles(table) && liesIn(table);
   }
 
   /** Whether the root is that table's directory. */
@@ -102,8 +114,8 @@ public record Destination(
   }
 
   /**
-   * Renews the session's caches and the statistics. A statement that has had its effect must not
-   * fail on that.
+   * Refreshes the session's caches and the table's statistics. Failures are only logged, because
+   * the statement has already had its effect.
    */
   public void refresh() {
     TableIdentifier name = identifier.orElseThrow();
@@ -140,7 +152,7 @@ public record Destination(
                 session.sessionState().conf().resolver())));
   }
 
-  /** With the partition columns that the table has now: it may have been replaced. */
+  /** Returns a copy with the table's present partition columns, since it may have been replaced. */
   Destination withColumnsOf(Optional<CatalogTable> table) {
     StructType now = table.map(CatalogTable::partitionSchema).orElse(partitionSchema);
     return new Destination(session, root, identifier, now, hadoopConf);
@@ -157,20 +169,20 @@ public record Destination(
         : Map.of();
   }
 
-  /** Those of these partitions that the catalog has. */
+  /** Fetches those of these partitions that exist in the catalog. */
   public Map<Partition, CatalogTablePartition> fetch(
       CatalogTable table, Collection<Partition> names) {
-    List<Partition> wanted = names.stream().filter(this::isWhole).toList();
+    List<Partition> wanted = names.stream().filter(this::hasAllColumns).toList();
     if (!PartitionEntries.tracksPartitions(table) || wanted.isEmpty()) {
       return Map.of();
     }
-    if (wanted.size() > FEW) {
+    if (wanted.size() > FETCHED_SINGLY) {
       Map<String, String> common = new HashMap<>(valuesOf(wanted.get(0)));
       wanted.forEach(name -> common.entrySet().retainAll(valuesOf(name).entrySet()));
       Map<String, String> leading = valuesOf(nameOf(common));
       Set<Partition> existing = Set.copyOf(partitionNames(leading));
       wanted = wanted.stream().filter(existing::contains).toList();
-      if (wanted.size() > FEW && wanted.size() == existing.size()) {
+      if (wanted.size() > FETCHED_SINGLY && wanted.size() == existing.size()) {
         return partitions(leading);
       }
     }
@@ -185,25 +197,28 @@ public record Destination(
             .toList());
   }
 
-  /** Names are cheap for a metastore, which sets no limit on their number. */
+  /**
+   * Lists the names of the partitions that have these values. That is cheaper than fetching them,
+   * and no metastore limits their number.
+   */
   public List<Partition> partitionNames(Map<String, String> values) {
     return Interop.list(catalog().listPartitionNames(identifier.orElseThrow(), filter(values)))
         .stream()
-        .map(this::respell)
+        .map(this::partitionAt)
         .toList();
   }
 
-  /** The name for values of the first partition columns, or of all. */
+  /** Returns the partition with these values, which may be for only the leading columns. */
   public Partition nameOf(Map<String, String> values) {
     return PartitionNames.of(values, partitionSchema);
   }
 
   /** The partition of a relative path, whose writer may have spelt the columns in any case. */
-  public Partition respell(String path) {
+  public Partition partitionAt(String path) {
     return nameOf(valuesOf(new Partition(path)));
   }
 
-  /** The values are taken by position. */
+  /** Returns a partition's values, matched to the partition columns by position. */
   public Map<String, String> valuesOf(Partition partition) {
     Map<String, String> values = new HashMap<>();
     if (!partition.equals(Partition.ROOT)) {
@@ -241,7 +256,7 @@ public record Destination(
         for (FileStatus child : listings.get(i)) {
           String part = child.getPath().getName();
           if (child.isDirectory() && part.contains("=")) {
-            level.put(respell(depth == 0 ? part : names.get(i) + "/" + part), child.getPath());
+            level.put(partitionAt(depth == 0 ? part : names.get(i) + "/" + part), child.getPath());
           }
         }
       }
@@ -253,8 +268,11 @@ public record Destination(
     return new Path(partition.directoryIn(base.toString()));
   }
 
-  /** A journal may name the partitions of another table, which once had this directory. */
-  private boolean isWhole(Partition partition) {
+  /**
+   * Whether a name has a value for each partition column. A journal may be from an earlier table in
+   * this directory, which had other columns.
+   */
+  private boolean hasAllColumns(Partition partition) {
     String[] parts = partition.name().split("/", -1);
     return parts.length == partitionSchema.length()
         && Stream.of(parts).allMatch(part -> part.matches("[^=]+=.+"));
@@ -266,7 +284,10 @@ public record Destination(
     return byName;
   }
 
-  /** One directory may have several names: through a link, a mount table or a default port. */
+  /**
+   * Returns a canonical path. One directory may have several, through a link, a mount table or a
+   * default port.
+   */
   private Path resolved(Path path) throws IOException {
     FileSystem fs = path.getFileSystem(hadoopConf);
     return Links.resolve(fs.exists(path) ? fs.resolvePath(path) : fs.makeQualified(path));

@@ -19,10 +19,8 @@ import java.util.TreeMap;
 import java.util.stream.IntStream;
 import org.apache.spark.brigade.BucketLayout;
 import org.apache.spark.brigade.publish.Catalog;
-import org.apache.spark.brigade.publish.LockLostException;
 import org.apache.spark.brigade.publish.Partition;
 import org.apache.spark.brigade.publish.Workspace;
-import org.apache.spark.sql.catalyst.bucketing.BucketError;
 import org.apache.spark.sql.catalyst.bucketing.BucketedTables;
 import org.apache.spark.sql.catalyst.bucketing.Interop;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
@@ -38,7 +36,7 @@ public final class MetastoreEntries implements Catalog.Entries {
   private static final Set<String> ROW_COUNTS =
       Set.of("COLUMN_STATS_ACCURATE", "numRows", "rawDataSize");
 
-  /** The metastore works these out anew for an entry that lacks them. */
+  /** The metastore recomputes these for an entry that lacks them. */
   private static final Set<String> STATISTICS =
       Sets.union(ROW_COUNTS, Set.of("numFiles", "totalSize"));
 
@@ -117,7 +115,7 @@ public final class MetastoreEntries implements Catalog.Entries {
             .toList();
     if (withholds) {
       if (DDLUtils.isDatasourceTable(table.get())) {
-        PartitionEntries.pinLabels(destination, table.get(), this::requireLock);
+        PartitionEntries.pinLabels(destination, table.get(), workspace::requireLock);
         partitions.replaceAll((name, entry) -> Relabel.partition(entry, label(name)));
       }
       withdrawTable();
@@ -132,7 +130,10 @@ public final class MetastoreEntries implements Catalog.Entries {
     }
   }
 
-  /** A new partition copies the table's descriptor, so its own label may take a second call. */
+  /**
+   * A new Hive partition copies the table's storage descriptor, so a label that differs takes a
+   * second call.
+   */
   @Override
   public void add(Map<Partition, Optional<BucketLayout>> labels) throws IOException {
     if (labels.isEmpty()) {
@@ -257,6 +258,9 @@ public final class MetastoreEntries implements Catalog.Entries {
         : Relabel.withhold(current, next(current), layout);
   }
 
+  /**
+   * Whether an entry with these parameters must be altered after a write, to drop its statistics.
+   */
   private boolean isOutdated(Set<String> parameters) {
     return manner == TableWriter.Manner.HIVE || ROW_COUNTS.stream().anyMatch(parameters::contains);
   }
@@ -274,8 +278,8 @@ public final class MetastoreEntries implements Catalog.Entries {
     return requireNonNull(partitions.get(partition));
   }
 
-  private void alter(Map<Partition, CatalogTablePartition> changed) {
-    PartitionEntries.alter(destination, List.copyOf(changed.values()), this::requireLock);
+  private void alter(Map<Partition, CatalogTablePartition> changed) throws IOException {
+    PartitionEntries.alter(destination, List.copyOf(changed.values()), workspace::requireLock);
     partitions.putAll(changed);
   }
 
@@ -283,14 +287,6 @@ public final class MetastoreEntries implements Catalog.Entries {
     workspace.requireLock();
     destination.catalog().alterTable(changed);
     table = destination.table();
-  }
-
-  private void requireLock() {
-    try {
-      workspace.requireLock();
-    } catch (LockLostException e) {
-      throw BucketError.unchecked(e);
-    }
   }
 
   private static Optional<BucketLayout> next(CatalogTable table) {

@@ -46,13 +46,13 @@ public final class Permissions {
     this.root = root;
     this.inheritance =
         Suppliers.memoize(
-            () -> HadoopStorage.hasDirectories(fs) ? inheritance.get() : Optional.empty());
+            () -> FileOperations.hasDirectories(fs) ? inheritance.get() : Optional.empty());
   }
 
   /** Why this user could not add files to a directory, or remove these entries from it. */
   public static Optional<String> whyReadOnly(
       FileSystem fs, Path directory, Set<FileVersion> removed) throws IOException {
-    if (!HadoopStorage.hasDirectories(fs)) {
+    if (!FileOperations.hasDirectories(fs)) {
       return Optional.empty();
     }
     Set<Path> changed = new HashSet<>(Set.of(nearestExisting(fs, directory)));
@@ -75,7 +75,7 @@ public final class Permissions {
     return Optional.empty();
   }
 
-  /** Shares a directory in a writer's folder, and those above it. */
+  /** Gives the root's permissions to a directory in a writer's folder, and to its parents. */
   void shareDirectory(Path directory) throws IOException {
     for (Path at = directory; at.depth() > root.depth() && shared.add(at); at = at.getParent()) {
       grant(at, RWX_BITS);
@@ -119,9 +119,9 @@ public final class Permissions {
     }
   }
 
-  /** Empty if the umask leaves all that the root allows. */
+  /** Reads the root's permissions. Empty if new files get all of them anyway. */
   private Optional<Grants> readGrants() {
-    if (!HadoopStorage.hasDirectories(fs)) {
+    if (!FileOperations.hasDirectories(fs)) {
       return Optional.empty();
     }
     try {

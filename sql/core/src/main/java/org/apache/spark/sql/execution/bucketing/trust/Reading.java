@@ -32,7 +32,7 @@ import org.apache.spark.sql.types.TimestampType;
  */
 public record Reading(Encoding encoding, StructType columns, String options, String timeSettings) {
   /** Options that only writers or listings use, and that a table may gain when it is altered. */
-  private static final Set<String> IDLE_OPTIONS =
+  private static final Set<String> IGNORED_OPTIONS =
       Set.of("path", "compression", "mergeschema", "partitionoverwritemode", "__partition_columns");
 
   private static final Pattern COLUMNAR_OPTION = Pattern.compile(".*(rebasemode|positional).*");
@@ -104,7 +104,10 @@ public record Reading(Encoding encoding, StructType columns, String options, Str
             .toLowerCase(Locale.ROOT);
   }
 
-  /** A digest of all that the buckets and the order of a layout's rows depend on. */
+  /**
+   * Returns a digest of all the settings that can change the bucket or the order of a row as it is
+   * read.
+   */
   public String digest(BucketLayout layout) {
     String text = settings(layout);
     if (layout.columnNames().stream().anyMatch(this::dependsOnTimeSettings)) {
@@ -122,8 +125,8 @@ public record Reading(Encoding encoding, StructType columns, String options, Str
   }
 
   /**
-   * Spark's ORC reader takes a date as a number of days. Hive's readers take it as a local
-   * midnight.
+   * Whether a column's values depend on time zones or calendars. A date does not under Spark's ORC
+   * reader, but Hive's readers take it as a local midnight.
    */
   boolean dependsOnTimeSettings(String column) {
     return KeyTypes.contains(
@@ -165,7 +168,7 @@ public record Reading(Encoding encoding, StructType columns, String options, Str
   private static Map<String, String> normalize(Map<String, String> options) {
     Map<String, String> normal = new TreeMap<>();
     options.forEach((key, value) -> normal.put(key.toLowerCase(Locale.ROOT), value));
-    normal.keySet().removeAll(IDLE_OPTIONS);
+    normal.keySet().removeAll(IGNORED_OPTIONS);
     normal.remove("serialization.format", "1");
     return normal;
   }

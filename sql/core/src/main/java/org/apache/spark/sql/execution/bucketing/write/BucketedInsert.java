@@ -65,12 +65,13 @@ public final class BucketedInsert {
     return ((ArrangeBuckets) command.query()).intent();
   }
 
+  /** Whether the insert has IF NOT EXISTS, and its partition exists. */
   static boolean isSkipped(V1WriteCommand command) {
     boolean onlyIfAbsent =
         command instanceof SerDeInsert serDe
             ? serDe.ifPartitionNotExists()
             : ((InsertIntoHadoopFsRelationCommand) command).ifPartitionNotExists();
     WriteIntent intent = intent(command);
-    return onlyIfAbsent && !intent.destination().partitions(intent.named()).isEmpty();
+    return onlyIfAbsent && !intent.destination().partitions(intent.staticValues()).isEmpty();
   }
 }

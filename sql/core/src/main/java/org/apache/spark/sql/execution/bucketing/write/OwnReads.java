@@ -18,7 +18,7 @@ import org.apache.spark.sql.execution.datasources.LogicalRelation;
 public final class OwnReads {
   private OwnReads() {}
 
-  public static boolean isScanOf(CatalogTable table, LogicalPlan node) {
+  static boolean isScanOf(CatalogTable table, LogicalPlan node) {
     Predicate<CatalogTable> same = other -> other.identifier().equals(table.identifier());
     return (node instanceof LogicalRelation logical && logical.catalogTable().exists(same::test))
         || (node instanceof HiveTableRelation hive && same.test(hive.tableMeta()));
@@ -53,8 +53,8 @@ public final class OwnReads {
   }
 
   /**
-   * Drops the listings that the scans have kept. The query must see at least what has been noted as
-   * read, or an overwrite would drop rows that it never saw.
+   * Drops the scans' cached listings. The query must see at least the files that were noted as
+   * read, or an overwrite would delete rows that it never saw.
    */
   public static void refresh(List<LogicalPlan> scans) {
     for (LogicalPlan scan : scans) {

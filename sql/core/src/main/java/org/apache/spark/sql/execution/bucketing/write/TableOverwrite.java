@@ -24,7 +24,6 @@ import org.apache.spark.sql.execution.CommandExecutionMode;
 import org.apache.spark.sql.execution.bucketing.catalog.CatalogEntries;
 import org.apache.spark.sql.execution.bucketing.catalog.NewTables;
 import org.apache.spark.sql.execution.bucketing.listing.SerDeFormats;
-import org.apache.spark.sql.execution.bucketing.listing.WholeDirectories;
 import org.apache.spark.sql.execution.bucketing.overwrite.ReplacedTable;
 import org.apache.spark.sql.execution.bucketing.publish.Destination;
 import org.apache.spark.sql.execution.bucketing.publish.TableWriter;
@@ -50,21 +49,24 @@ import scala.collection.immutable.Seq;
 public final class TableOverwrite {
   private static final TreeNodeTag<CatalogTable> NEW_TABLE = new TreeNodeTag<>("newTable");
 
-  /** Among the properties that the catalog ignores, it marks the table of a REPLACE TABLE. */
-  private static final String WHOLE = "brigade.replaces.all";
+  /** Marks the table of a REPLACE TABLE, among its ignored properties. */
+  private static final String REPLACES_ALL = "brigade.replaces.all";
 
   private TableOverwrite() {}
 
-  /** Has a new table keep none of the old partitions that {@code saveAsTable} would leave. */
-  public static CatalogTable whole(CatalogTable declared) {
-    return CatalogShim.withIgnoredProperty(declared, WHOLE);
+  /** Marks a new table to keep none of the old partitions that {@code saveAsTable} would leave. */
+  public static CatalogTable replacingAllPartitions(CatalogTable declared) {
+    return CatalogShim.withIgnoredProperty(declared, REPLACES_ALL);
   }
 
-  static boolean isWhole(CatalogTable table) {
-    return table.ignoredProperties().contains(WHOLE);
+  static boolean replacesAllPartitions(CatalogTable table) {
+    return table.ignoredProperties().contains(REPLACES_ALL);
   }
 
-  /** Whether there is a table of this name, and the declared one is made of files. */
+  /**
+   * Whether the old table stays until the new files are written. It does if it exists, and the new
+   * table is made of files.
+   */
   public static boolean keepsOld(SparkSession session, CatalogTable declared) {
     return old(session, declared).isPresent()
         && (DDLUtils.isHiveTable(declared)
@@ -78,7 +80,7 @@ public final class TableOverwrite {
             || old(session, declared).filter(BucketedTables::isBucketed).isPresent());
   }
 
-  /** Whether that overwrite is published by a journal. */
+  /** Whether {@link #run} does this overwrite, with a journal. */
   public static boolean handles(SparkSession session, CatalogTable declared) {
     return DDLUtils.isHiveTable(declared)
         ? keepsOld(session, declared)
@@ -115,13 +117,16 @@ public final class TableOverwrite {
         Destination.of(session, prepare(session, declared, query)), declared, write);
   }
 
-  /** For a Spark-native table. */
+  /** Overwrites a table with a Spark-native one. */
   public static Seq<Row> run(SparkSession session, CatalogTable declared, LogicalPlan query)
       throws IOException {
     return run(session, declared, query, table -> insert(session, table, query));
   }
 
-  /** {@code insert} gives the command that writes the query's rows to the new table. */
+  /**
+   * Overwrites a table. {@code insert} gives the command that writes the query's rows to the new
+   * one.
+   */
   public static Seq<Row> run(
       SparkSession session,
       CatalogTable declared,
@@ -153,14 +158,17 @@ public final class TableOverwrite {
             location(session, declared).toUri(),
             schema);
     Destination destination = Destination.of(session, table);
-    if (!(CatalogEntries.ownsFiles(old) && destination.liesIn(old))) {
+    if (!destination.isOwnedBy(old)) {
       state.catalog().validateTableLocation(table);
     }
     Rehearsal.ofTable(destination, table, old);
     return table;
   }
 
-  /** Stock Spark writes an unbucketed Hive table of Parquet or ORC with its own writer. */
+  /**
+   * Returns the native insert for an unbucketed Hive table of Parquet or ORC, which stock Spark
+   * also writes with its own writer. Empty for any other table.
+   */
   private static Optional<LogicalPlan> converted(
       SparkSession session, CatalogTable table, LogicalPlan query) {
     if (!DDLUtils.isHiveTable(table) || table.bucketSpec().isDefined()) {
@@ -193,8 +201,7 @@ public final class TableOverwrite {
     }
     Destination destination =
         Destination.of(session, declared, location(session, declared), new StructType());
-    if (new WholeDirectories(session, destination.root(), destination.hadoopConf())
-        .findsJournal()) {
+    if (destination.wholeDirectories().findsJournal()) {
       try (TableWriter writer = TableWriter.open(destination, TableWriter.Manner.NATIVE)) {
         writer.lock();
       }

@@ -13,7 +13,6 @@ import org.apache.spark.brigade.publish.Write;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.catalyst.catalog.CatalogTablePartition;
 import org.apache.spark.sql.classic.SparkSession;
-import org.apache.spark.sql.execution.bucketing.listing.WholeDirectories;
 import org.apache.spark.sql.execution.bucketing.publish.Destination;
 import org.apache.spark.sql.execution.bucketing.publish.PartitionEntries;
 import org.apache.spark.sql.execution.bucketing.publish.PartitionFilter;
@@ -35,21 +34,23 @@ public record TableRead(
   static TableRead now(
       Destination destination, CatalogTable table, PartitionFilter filter, Write.Premise.Kind kind)
       throws IOException {
-    WholeDirectories whole =
-        new WholeDirectories(destination.session(), destination.root(), destination.hadoopConf());
-    return new TableRead(
-        table, filter, whole.contents(directories(destination, table, filter)), kind);
+    Map<Path, Set<FileVersion>> files =
+        destination.wholeDirectories().contents(directories(destination, table, filter));
+    return new TableRead(table, filter, files, kind);
   }
 
   /**
-   * Under the table's lock: what its directories must hold for the statement's rows to be right.
+   * Returns what the directories must still hold for the statement's rows to be right. The caller
+   * must hold the table's lock.
    */
   List<Write.Premise> premises(SparkSession session) throws IOException {
     Destination destination = Destination.of(session, table);
     destination.requireSameTable(destination.findTable(), table);
     Set<Path> present = directories(destination, table, filter);
-    for (Path gone : Sets.difference(files.keySet(), present)) {
-      throw PublishErrors.conflict(gone, "it dropped or moved a partition that the statement read");
+    Set<Path> gone = Sets.difference(files.keySet(), present);
+    if (!gone.isEmpty()) {
+      throw PublishErrors.conflict(
+          gone.iterator().next(), "it dropped or moved a partition that the statement read");
     }
     return (kind == Write.Premise.Kind.UNCHANGED ? present : files.keySet())
         .stream()

@@ -42,12 +42,12 @@ public final class Transaction implements AutoCloseable {
   private @Nullable TableWriter writer;
   private boolean published;
 
-  /** How an insert takes part. */
+  /** Tags an insert with its transaction, and with the files that it replaces. */
   record Member(Transaction transaction, Rewrite rewrite) {}
 
   private record Staged(V1WriteCommand command, StagedFiles files, boolean marksSuccess) {}
 
-  /** For so many inserts. */
+  /** {@code size} is the number of inserts. */
   public Transaction(int size) {
     this.isSingle = size == 1;
   }
@@ -135,23 +135,27 @@ public final class Transaction implements AutoCloseable {
     published = true;
   }
 
-  /** Renews the caches also after a failure, since this write may have finished another's. */
+  /**
+   * Refreshes the caches even after a failure, since this write may have finished an interrupted
+   * one.
+   */
   @Override
   public void close() {
     if (writer != null) {
       writer.close();
     }
-    for (Staged first : inserts.subList(0, Math.min(1, inserts.size()))) {
-      Destination destination = first.files.intent().destination();
-      Chores.attempt(() -> refresh(first.command, destination));
-      if (published) {
-        Chores.attempt(
-            () ->
-                destination
-                    .table()
-                    .ifPresent(
-                        table -> CommandUtils.updateTableStats(destination.session(), table)));
-      }
+    if (inserts.isEmpty()) {
+      return;
+    }
+    Staged first = inserts.get(0);
+    Destination destination = first.files.intent().destination();
+    Chores.attempt(() -> refresh(first.command, destination));
+    if (published) {
+      Chores.attempt(
+          () ->
+              destination
+                  .table()
+                  .ifPresent(table -> CommandUtils.updateTableStats(destination.session(), table)));
     }
   }
 

@@ -28,9 +28,14 @@ import org.apache.spark.sql.execution.bucketing.storage.PublishErrors;
 import org.apache.spark.sql.execution.bucketing.write.WriteIntent.Mode;
 import org.apache.spark.sql.execution.streaming.sinks.FileStreamSink;
 
-/** Says, under the table's lock, what an insert does to the table as it is by then. */
+/**
+ * Builds the {@link Write} for a statement's staged files, from the table as it is under the lock.
+ */
 final class WritePlanner {
-  /** A stream's log names the files that readers are to take, so it goes with the last of them. */
+  /**
+   * Clears the log of a streaming sink. Readers take only the files that it names, so an overwrite
+   * must remove it.
+   */
   static final Write.Change STREAM_LOG =
       Write.Change.without(
           new Partition(FileStreamSink.metadataDir()), Write.Mode.CLEAR, Optional.empty());
@@ -86,9 +91,8 @@ final class WritePlanner {
     if (InvalidLabels.remove(intent, entries, staged.keySet(), writer)) {
       entries = fetch();
     }
-    Partition prefix = destination.nameOf(intent.named());
-    boolean clears = intent.mode() == Mode.OVERWRITE_MATCHING && intent.dynamicColumns() > 0;
-    if (clears) {
+    Partition prefix = destination.nameOf(intent.staticValues());
+    if (dropsOtherPartitions()) {
       for (Partition other : Sets.difference(entries.partitions().keySet(), staged.keySet())) {
         Path directory = destination.directory(other, entries.partitions());
         if (Links.isLink(directory)) {
@@ -97,12 +101,14 @@ final class WritePlanner {
         }
         changes.add(
             new Write.Change(
-                other, Write.Mode.DROP, "", List.of(), Optional.empty(), found(intent, other)));
+                other, Write.Mode.DROP, "", List.of(), Optional.empty(), filesRead(intent, other)));
       }
       changes.add(Write.Change.without(prefix, Write.Mode.CLEAR, Optional.empty()));
     }
     boolean overwrites = intent.mode() != Mode.APPEND && intent.mode() != Mode.REWRITE;
-    if (overwrites && prefix.equals(Partition.ROOT) && (clears || !destination.isPartitioned())) {
+    if (overwrites
+        && prefix.equals(Partition.ROOT)
+        && (dropsOtherPartitions() || !destination.isPartitioned())) {
       changes.add(STREAM_LOG);
     }
     return write(entries, changes, disposal(), Optional.empty());
@@ -111,8 +117,8 @@ final class WritePlanner {
   private Write replacement(List<Write.Change> changes) throws IOException {
     MetastoreEntries entries = writer.catalog().read(List.of());
     boolean trashes = entries.catalogTable().filter(CatalogEntries::ownsFiles).isPresent();
-    if (intent.mode() == Mode.REPLACE_TABLE_AND_WRITTEN) {
-      changes.addAll(takenOver(entries.catalogTable()));
+    if (intent.mode() == Mode.REPLACE_TABLE_ADOPTING_OTHERS) {
+      changes.addAll(adopted(entries.catalogTable()));
     } else if (intent.mode() == Mode.REPLACE_TABLE) {
       changes.add(Write.Change.without(Partition.ROOT, Write.Mode.CLEAR, Optional.empty()));
       changes.add(STREAM_LOG);
@@ -143,9 +149,16 @@ final class WritePlanner {
         : Write.Permissions.UMASK;
   }
 
+  /**
+   * Whether the insert also drops the partitions that match its PARTITION clause and get no row.
+   */
+  private boolean dropsOtherPartitions() {
+    return intent.mode() == Mode.OVERWRITE_MATCHING && intent.dynamicColumns() > 0;
+  }
+
   private MetastoreEntries fetch() {
-    return intent.mode() == Mode.OVERWRITE_MATCHING && intent.dynamicColumns() > 0
-        ? writer.catalog().readMatching(intent.named())
+    return dropsOtherPartitions()
+        ? writer.catalog().readMatching(intent.staticValues())
         : writer.catalog().read(staged.keySet());
   }
 
@@ -162,15 +175,17 @@ final class WritePlanner {
         insert.folderOf(partition),
         insert.namesIn(partition),
         insert.layoutOf(partition),
-        found(insert.intent(), partition));
+        filesRead(insert.intent(), partition));
   }
 
-  private static Optional<Set<FileVersion>> found(WriteIntent insert, Partition partition) {
-    return insert.found().map(files -> files.getOrDefault(partition, Set.of()));
+  private static Optional<Set<FileVersion>> filesRead(WriteIntent insert, Partition partition) {
+    return insert.filesRead().map(files -> files.getOrDefault(partition, Set.of()));
   }
 
-  /** Changes that only enter the directories without new rows as the new table's partitions. */
-  private List<Write.Change> takenOver(Optional<CatalogTable> old) throws IOException {
+  /**
+   * Returns the changes that add the directories without new rows to the new table, as they are.
+   */
+  private List<Write.Change> adopted(Optional<CatalogTable> old) throws IOException {
     Map<Partition, CatalogTablePartition> known =
         old.isPresent() && destination.liesIn(old.get())
             ? Destination.of(destination.session(), old.get()).partitions(Map.of())
