@@ -45,7 +45,8 @@ class CausesTest {
       SELECT * FROM orders JOIN items ON orders.id = items.id | `orders`.`id` is int and `items`.`id` is string
       SELECT * FROM orders o JOIN wide w ON o.id = w.id | `orders`.`id` is int and `w`.`id` is bigint
       SELECT * FROM orders JOIN own USING (id) | `own` has the hash spark and `orders` has hive1
-      SELECT * FROM orders JOIN flat USING (id) | these rows are not bucketed, so they go to the buckets of the other side
+      SELECT * FROM (SELECT * FROM orders ORDER BY v, id OFFSET 10) JOIN unsorted USING (id) | a limit or an offset below
+          SELECT * FROM orders JOIN flat USING (id) | these rows are not bucketed, so they go to the buckets of the other side
       SELECT count(*) FROM (SELECT v AS w FROM orders) GROUP BY w | `orders` is bucketed by (id), and the operator above needs rows by (v)
       SELECT count(*) FROM orders GROUP BY abs(id) | the key is abs(id), and not `orders`.`id` itself
       SELECT count(*) FROM orders GROUP BY ROLLUP (id, v) | a rollup, cube or grouping set also groups rows without `orders`.`id`

@@ -45,6 +45,37 @@ class KeptBucketsTest {
     DB.query("SELECT k, loc, count(*) FROM a GROUP BY ROLLUP(k, loc)").shuffles(1);
   }
 
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void shufflesUnbucketedRowsOnceForAnOperatorAndTheJoinAboveIt(boolean adaptive) {
+    DB.with(
+        "spark.sql.adaptive.enabled",
+        adaptive,
+        () -> {
+          for (String table : List.of("a", "own")) {
+            DB.query(
+                    "SELECT v, n FROM %s JOIN (SELECT k AS id, count(*) AS n FROM src GROUP BY k) ON k = id"
+                        .formatted(table))
+                .shuffles(1);
+          }
+          DB.query(
+                  "SELECT a.v, n FROM a LEFT JOIN (SELECT k, sum(v) OVER (PARTITION BY k) AS n FROM src WHERE v < 99) USING (k)")
+              .shuffles(1);
+          // These groups are spread by more than the key.
+          DB.query(
+                  "SELECT v, n FROM a JOIN (SELECT k, loc, count(*) AS n FROM src GROUP BY k, loc) USING (k)")
+              .shuffles(2);
+        });
+  }
+
+  @Test
+  void shufflesUnbucketedRowsOnceForAnAggregateAndItsWrite() {
+    DB.both("CREATE TABLE totals (k BIGINT, v BIGINT)" + LAYOUT);
+
+    DB.both("INSERT INTO totals SELECT k, sum(v) FROM src GROUP BY k").shuffles(1);
+    assertRight("totals");
+  }
+
   @Test
   void mergesChangesIntoASnapshotInPlace() {
     DB.both("CREATE TABLE next (k BIGINT, v BIGINT)" + LAYOUT);

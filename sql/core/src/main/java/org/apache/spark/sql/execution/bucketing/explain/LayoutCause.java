@@ -12,6 +12,7 @@ import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.plans.physical.ClusteredDistribution;
 import org.apache.spark.sql.catalyst.plans.physical.Partitioning;
 import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.bucketing.listing.Directory;
 import org.apache.spark.sql.execution.bucketing.plan.AlignedJoins;
 import org.apache.spark.sql.execution.bucketing.scan.ScanDecision;
 import org.apache.spark.sql.execution.bucketing.shim.Plans;
@@ -72,7 +73,7 @@ record LayoutCause(Origin origin, Partitioning wanted, SparkPlan input, SparkPla
   /** A reason that is written for the line of a scan may not name its table. */
   private String withTable(String reason) {
     String table = origin.table();
-    if (reason.endsWith("it is not bucketed")) {
+    if (reason.endsWith(Directory.NOT_BUCKETED)) {
       return table + " has files that were written without buckets; run REBUCKET TABLE";
     }
     return reason.contains(table) ? reason : table + " is not read in its buckets: " + reason;

@@ -51,6 +51,8 @@ public record Directory(
     String reading,
     List<DataFile> bucketFiles,
     Optional<String> doubt) {
+  /** The doubt about a directory that has files and no layout. */
+  public static final String NOT_BUCKETED = "it is not bucketed";
 
   static Directory bucketed(
       String name,

@@ -96,7 +96,7 @@ final class NameCheck {
       return refusing(Optional.empty(), String.valueOf(e.getMessage()));
     }
     if (understood.isEmpty()) {
-      return refusing(understood, "it is not bucketed");
+      return refusing(understood, Directory.NOT_BUCKETED);
     }
     BucketLayout label = understood.get();
     for (Column key : label.keys()) {

@@ -2,6 +2,8 @@ package org.apache.spark.sql.execution.bucketing.plan;
 
 import static java.util.stream.Collectors.joining;
 
+import org.apache.spark.sql.catalyst.bucketing.KeyTypes;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.execution.bucketing.source.StoredBuckets;
 import org.apache.spark.sql.types.DataType;
 
@@ -26,7 +28,7 @@ final class Mismatch {
           .formatted(own, keys.scheme(), other, wanted.scheme());
     } else if (!keys.scheme().equals(wanted.scheme())) {
       return "%s hashes its key as %s and %s as %s; give the keys one type"
-          .formatted(own, types(keys), other, types(wanted));
+          .formatted(own, types(shuffled, keys), other, types(inPlace, wanted));
     }
     int count = stage.choice().count();
     boolean areRelated = Math.max(stored.count(), count) % Math.min(stored.count(), count) == 0;
@@ -41,7 +43,16 @@ final class Mismatch {
                 : "make one count a multiple of the other");
   }
 
-  private static String types(BucketKeys keys) {
-    return keys.scheme().keyTypes().stream().map(DataType::catalogString).collect(joining(", "));
+  /** As the table declares them. A scheme has one type for all that hash alike. */
+  private static String types(SourcePath table, BucketKeys keys) {
+    return keys.positions().stream()
+        .map(table.names()::at)
+        .map(
+            key ->
+                key instanceof Attribute column
+                    ? KeyTypes.declared(column.dataType(), column.metadata())
+                    : key.dataType())
+        .map(DataType::catalogString)
+        .collect(joining(", "));
   }
 }
