@@ -60,6 +60,9 @@ class PlugInsTest {
     assertThat(String.join("\n", transcript.step("unbucketed-side-plan")))
         .contains("CometSortMergeJoin");
     assertThat(transcript.step("broadcast")).containsExactly("17\t425");
+    assertThat(transcript.step("broadcast-and-aggregate")).containsExactly("50");
+    assertThat(String.join("\n", transcript.step("broadcast-and-aggregate-plan")))
+        .contains("CometBroadcastHashJoin");
     transcript.assertBucketingWorked();
   }
 

@@ -4,11 +4,13 @@ import java.util.List;
 import org.apache.spark.brigade.CountChooser;
 import org.apache.spark.brigade.StageInput;
 import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.bucketing.shim.Trees;
+import org.apache.spark.sql.execution.joins.BroadcastHashJoinExec;
 
 /**
  * Plug-ins such as Comet run Spark's operators in a native engine, but not above our scans. A stage
  * that runs in buckets does without them, which pays only if that spares it every shuffle, and if
- * filters would not have made those small.
+ * filters or joins would not have made those small.
  */
 final class NativeEngines {
   static final String REASON =
@@ -21,7 +23,8 @@ final class NativeEngines {
     return plan.session().sessionState().columnarRules().nonEmpty();
   }
 
-  static boolean areFasterWith(List<StageInput> inputs) {
+  static boolean areFasterWith(KeyPath path, BucketKeys keys) {
+    List<StageInput> inputs = path.inputs(keys);
     double filtered =
         inputs.stream()
             .mapToDouble(
@@ -32,6 +35,16 @@ final class NativeEngines {
     double bytes = StageInput.bytes(inputs);
     return bytes >= CountChooser.SMALL_BYTES
         && (inputs.stream().anyMatch(StageInput.Unpartitioned.class::isInstance)
-            || filtered < bytes / 2);
+            || filtered < bytes / 2
+            || isOneTableWithBroadcasts(path));
+  }
+
+  /** The engine would lose the joins, and what they leave to shuffle is seldom much. */
+  @SuppressWarnings("ReferenceEquality")
+  private static boolean isOneTableWithBroadcasts(KeyPath path) {
+    List<SourcePath> tables = path.sources().toList();
+    return tables.size() == 1
+        && Trees.collect(path.plan(), BroadcastHashJoinExec.class).stream()
+            .anyMatch(join -> join.streamedPlan().exists(node -> node == tables.get(0).plan()));
   }
 }

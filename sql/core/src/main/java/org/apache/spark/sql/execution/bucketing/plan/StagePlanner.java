@@ -100,18 +100,18 @@ final class StagePlanner {
                 known,
                 known.slices().orElseThrow().tasksByBucket(),
                 (file, spreading) -> {}));
+    path.sources()
+        .filter(
+            end ->
+                Stream.concat(end.bucketKeys(), end.sliceKeys())
+                    .filter(acceptable)
+                    .anyMatch(usable.negate()))
+        .forEach(end -> sources.decline(end.source(), NativeEngines.REASON));
     return build(path, ways, best);
   }
 
   private boolean isLeftToNativeEngine(KeyPath path, BucketKeys keys) {
-    boolean left =
-        hasNativeEngine
-            && mode == AlignmentMode.AUTO
-            && NativeEngines.areFasterWith(path.inputs(keys));
-    if (left) {
-      path.sources().forEach(end -> sources.decline(end.source(), NativeEngines.REASON));
-    }
-    return left;
+    return hasNativeEngine && mode == AlignmentMode.AUTO && NativeEngines.areFasterWith(path, keys);
   }
 
   private Optional<Candidate> best(List<Candidate> candidates) {
