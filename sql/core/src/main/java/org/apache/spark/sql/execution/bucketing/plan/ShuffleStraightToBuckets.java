@@ -6,6 +6,7 @@ import java.util.Optional;
 import org.apache.spark.brigade.CountChooser;
 import org.apache.spark.sql.catalyst.bucketing.BucketDistribution;
 import org.apache.spark.sql.catalyst.bucketing.Interop;
+import org.apache.spark.sql.catalyst.bucketing.KeyTypes;
 import org.apache.spark.sql.catalyst.bucketing.Placement;
 import org.apache.spark.sql.catalyst.bucketing.Slicing;
 import org.apache.spark.sql.catalyst.expressions.Expression;
@@ -84,6 +85,11 @@ public final class ShuffleStraightToBuckets extends Rule<SparkPlan> {
   private static boolean suits(Placement wanted, SparkPlan input) {
     Slicing slicing = wanted.slicing();
     if (slicing != null && slicing.slices().all().stream().anyMatch(slice -> slice.pieces() > 1)) {
+      return false;
+    }
+    // The buckets of a write may part keys that are equal for the operator, such as 0.0 and -0.0.
+    if (!wanted.keys().stream()
+        .allMatch(key -> KeyTypes.keepsEqualKeysTogether(wanted.scheme().hash(), key.dataType()))) {
       return false;
     }
     return PlanSizes.bytes(input).orElse(Double.MAX_VALUE) < CountChooser.SMALL_BYTES

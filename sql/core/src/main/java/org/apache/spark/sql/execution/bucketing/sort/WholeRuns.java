@@ -6,6 +6,7 @@ import java.util.Iterator;
 import java.util.Optional;
 import java.util.function.IntPredicate;
 import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.bucketing.KeyOrder;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.BaseOrdering;
 import org.apache.spark.sql.catalyst.expressions.RowOrdering;
@@ -82,15 +83,7 @@ public final class WholeRuns {
   /** A binary search, so the test must hold for every row after one for which it holds. */
   private Optional<Stretch> takeUntil(IntPredicate stops) {
     int from = position;
-    int high = size;
-    while (position < high) {
-      int middle = (position + high) >>> 1;
-      if (stops.test(middle)) {
-        high = middle;
-      } else {
-        position = middle + 1;
-      }
-    }
+    position += KeyOrder.countLeading(size - from, i -> !stops.test(from + i));
     return from == position ? Optional.empty() : Optional.of(new Stretch(batch, from, position));
   }
 }
