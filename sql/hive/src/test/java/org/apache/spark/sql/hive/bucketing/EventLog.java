@@ -66,9 +66,11 @@ record EventLog(SparkSession session, Path folder, long shuffledBytes) {
   }
 
   List<Row> advice() {
-    return session
-        .sql("SELECT * FROM bucket_advice(?)", new Object[] {folder.toString()})
-        .collectAsList();
+    return advice(session, folder.toString());
+  }
+
+  static List<Row> advice(SparkSession session, String location) {
+    return session.sql("SELECT * FROM bucket_advice(?)", new Object[] {location}).collectAsList();
   }
 
   /** By the tables' names without their database. */

@@ -3,19 +3,27 @@ package org.apache.spark.sql.hive.bucketing;
 import static org.apache.spark.sql.hive.bucketing.EventLog.reason;
 import static org.apache.spark.sql.hive.bucketing.EventLog.savedBytes;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import org.apache.hadoop.fs.FSDataOutputStream;
+import org.apache.hadoop.fs.FileSystem;
 import org.apache.spark.sql.Row;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.xerial.snappy.SnappyOutputStream;
 
 /** The forms in which event logs come, whole and damaged. */
 class EventLogsTest {
@@ -37,11 +45,14 @@ class EventLogsTest {
   }
 
   private static List<Row> advice(Path logs) {
-    return new EventLog(DB.spark, logs, 0).advice();
+    return EventLog.advice(DB.spark, logs.toString());
   }
 
   private static void assertAdvice(Path logs, int runs, String... problems) {
-    List<Row> advice = advice(logs);
+    assertAdvice(advice(logs), runs, problems);
+  }
+
+  private static void assertAdvice(List<Row> advice, int runs, String... problems) {
     assertThat(savedBytes(advice)).as("%s", advice).isEqualTo(runs * savedByOneRun);
     List<String> reported =
         advice.stream().filter(row -> row.isNullAt(0)).map(EventLog::reason).toList();
@@ -49,6 +60,10 @@ class EventLogsTest {
     for (int i = 0; i < problems.length; i++) {
       assertThat(reported.get(i)).contains(problems[i]);
     }
+  }
+
+  private static byte[] bytes(List<String> some) {
+    return (String.join("\n", some) + "\n").getBytes(StandardCharsets.UTF_8);
   }
 
   private static int lastLineWith(String text) {
@@ -102,12 +117,69 @@ class EventLogsTest {
     List<String> stained = new ArrayList<>(lines);
     stained.add(secondStart, "\0\0 not JSON");
     Files.write(logs.resolve("c"), stained);
-    Files.writeString(logs.resolve("d.txt"), "A note");
-    Files.write(logs.resolve("e.zstd"), lines);
-    Files.createDirectory(logs.resolve("eventlog_v2_f"));
+
+    assertAdvice(logs, 2 + 1 + 2, "still running", "breaks off", "skipped: 1");
+  }
+
+  @Test
+  void skipsFilesThatAreNoLogs() throws IOException {
+    Path logs = Sessions.scratch();
+    Files.write(logs.resolve("app"), lines);
+    Files.writeString(logs.resolve("b"), "A note");
+    Files.write(logs.resolve("c.zip"), lines);
+    Files.write(logs.resolve("d.zstd"), lines);
+    Files.createDirectory(logs.resolve("eventlog_v2_e"));
 
     assertAdvice(
-        logs, 2 + 1 + 2, "still running", "breaks off", "skipped: 1", "d.txt", "failed", "failed");
+        logs,
+        2,
+        "b is skipped: it holds no event of Spark's.",
+        "c.zip is skipped: Spark writes no log whose name ends in .zip; unpack or rename it.",
+        "d.zstd is skipped: reading it failed with Zstd",
+        "eventlog_v2_e is skipped: reading it failed");
+  }
+
+  /** Snappy throws an Error, and no exception, where the length of a block is damaged. */
+  @Test
+  void goesOnAfterADamagedRolledFile() throws IOException {
+    Path log = Files.createDirectory(Sessions.scratch().resolve("eventlog_v2_app"));
+    Files.createFile(log.resolve("appstatus_app"));
+    int secondStart = lastLineWith("SQLExecutionStart");
+    Path first = log.resolve("events_1_app.snappy");
+    try (OutputStream out = new SnappyOutputStream(Files.newOutputStream(first))) {
+      out.write(bytes(lines.subList(0, secondStart)));
+    }
+    Files.write(first, new byte[] {-1, -1, -1, -1}, StandardOpenOption.APPEND);
+    Files.write(log.resolve("events_2_app"), lines.subList(secondStart, lines.size()));
+
+    assertAdvice(log, 2, "is used as far as it goes: reading it failed with SnappyError");
+  }
+
+  @Test
+  @Tag("slow")
+  void readsWhatAUserMayReadOnHdfs() throws IOException {
+    FileSystem hdfs = Hdfs.asSuperuser();
+    var logs = hdfs.makeQualified(new org.apache.hadoop.fs.Path("/event-logs"));
+    for (String name : List.of("/done", "/private", "/team/done")) {
+      try (OutputStream out = hdfs.create(logs.suffix(name))) {
+        out.write(bytes(lines));
+      }
+    }
+    Hdfs.chmod(logs.suffix("/private"), 0600);
+    Hdfs.chmod(logs.suffix("/team"), 0700);
+
+    // The name node gives an open file the length 0, whatever has been flushed.
+    try (FSDataOutputStream running = hdfs.create(logs.suffix("/running.inprogress"))) {
+      running.write(bytes(lines.subList(0, lastLineWith("SQLExecutionStart"))));
+      running.hflush();
+
+      assertAdvice(
+          EventLog.advice(Hdfs.session(DB, "alice", "022"), logs.toString()),
+          2 + 1,
+          "private is skipped: reading it failed with AccessControlException",
+          "running.inprogress is used as far as it goes",
+          "team is skipped: reading it failed with AccessControlException");
+    }
   }
 
   @Test
@@ -129,5 +201,7 @@ class EventLogsTest {
         List.of(empty, empty.resolve("missing"), empty.resolve("*"), "", "nofs:/x")) {
       DB.refuses("SELECT * FROM bucket_advice('" + path + "')", "EVENT_LOGS_NOT_FOUND");
     }
+    assertThatThrownBy(() -> advice(Path.of("missing")))
+        .hasMessageContaining("'file:" + Path.of("missing").toAbsolutePath() + "'");
   }
 }

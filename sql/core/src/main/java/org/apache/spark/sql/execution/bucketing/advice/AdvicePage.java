@@ -90,7 +90,7 @@ final class AdvicePage {
 
   private Html problems() {
     return join(
-        report.problems().stream()
+        report.workload().problems().stream()
             .map(problem -> fill("<p class=\"problem\">${text}</p>\n", Map.of("text", problem))));
   }
 

@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileStatus;
 import org.apache.hadoop.fs.FileSystem;
@@ -25,6 +26,9 @@ public final class EventLogs {
   private final Configuration configuration;
   private final List<String> logs = new ArrayList<>();
 
+  /** The folders that cannot be listed, such as another user's. */
+  private final Map<Path, IOException> unlisted = new TreeMap<>();
+
   /**
    * Lists a log, a folder with logs at any depth, or a glob of either. Refuses one without logs.
    */
@@ -34,30 +38,45 @@ public final class EventLogs {
     try {
       Path path = new Path(location);
       FileSystem fs = path.getFileSystem(configuration);
-      FileStatus[] matches =
-          fs.exists(path) ? new FileStatus[] {fs.getFileStatus(path)} : fs.globStatus(path);
-      if (matches == null) {
-        throw notFound(location, "it does not exist");
-      }
-      for (FileStatus match : matches) {
-        collect(fs, match);
-      }
+      // A path without a scheme need not be local, so a refusal says where it was looked for.
+      list(fs, fs.makeQualified(path));
     } catch (IOException | IllegalArgumentException e) {
-      throw notFound(location, String.valueOf(e.getMessage()));
-    }
-    if (logs.isEmpty()) {
-      throw notFound(location, "it holds no files");
+      throw notFound(location, e);
     }
   }
 
-  private void collect(FileSystem fs, FileStatus entry) throws IOException {
+  private void list(FileSystem fs, Path path) throws IOException {
+    FileStatus[] matches =
+        fs.exists(path)
+            ? new FileStatus[] {fs.getFileStatus(path)}
+            : fs.globStatus(path, match -> !Listings.isHidden(match));
+    if (matches == null) {
+      throw notFound(path.toString(), "it does not exist");
+    }
+    for (FileStatus match : matches) {
+      collect(fs, match);
+    }
+    if (logs.isEmpty() && !unlisted.isEmpty()) {
+      throw unlisted.values().iterator().next();
+    } else if (logs.isEmpty()) {
+      throw notFound(path.toString(), "it holds no files");
+    }
+  }
+
+  private void collect(FileSystem fs, FileStatus entry) {
     if (entry.isFile() || RollingEventLogFilesWriter.isEventLogDir(entry)) {
       logs.add(entry.getPath().toString());
       return;
     }
-    for (FileStatus child : fs.listStatus(entry.getPath(), path -> !Listings.isHidden(path))) {
-      collect(fs, child);
+    try {
+      Listings.visible(fs, entry.getPath()).forEach(child -> collect(fs, child));
+    } catch (IOException e) {
+      unlisted.put(entry.getPath(), e);
     }
+  }
+
+  private static RuntimeException notFound(String location, Exception failure) {
+    return notFound(location, String.valueOf(failure.getMessage()).lines().findFirst().orElse(""));
   }
 
   private static RuntimeException notFound(String location, String reason) {
@@ -77,14 +96,17 @@ public final class EventLogs {
     int tasks = Math.min(logs.size(), TASKS_PER_CORE * context.defaultParallelism());
     Broadcast<SerializableConfiguration> shared =
         context.broadcast(new SerializableConfiguration(configuration));
-    return Jobs.reduce(
-        context.parallelize(logs, tasks).rdd(),
-        own -> {
-          Workload workload = new Workload();
-          own.forEachRemaining(
-              log -> LogReader.read(new Path(log), shared.value().value(), workload));
-          return workload;
-        },
-        Workload::merge);
+    Workload all =
+        Jobs.reduce(
+            context.parallelize(logs, tasks).rdd(),
+            own -> {
+              Workload workload = new Workload();
+              own.forEachRemaining(
+                  log -> LogReader.read(new Path(log), shared.value().value(), workload));
+              return workload;
+            },
+            Workload::merge);
+    unlisted.forEach((folder, failure) -> LogReader.skip(folder, LogReader.describe(failure), all));
+    return all;
   }
 }

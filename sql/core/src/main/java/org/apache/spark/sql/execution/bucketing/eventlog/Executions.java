@@ -165,7 +165,7 @@ final class Executions {
         execution.shuffleMetrics.stream()
             .mapToLong(metric -> execution.metrics.getOrDefault(metric, 0L))
             .sum();
-    workload.add(new Totals(0, 0, execution.stages.isEmpty() ? 0 : 1, shuffled));
+    workload.add(new Totals(0, execution.stages.isEmpty() ? 0 : 1, shuffled));
     if (execution.stages.isEmpty()) {
       return;
     }

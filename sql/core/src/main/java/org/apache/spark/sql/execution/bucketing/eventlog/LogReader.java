@@ -4,6 +4,8 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
 import java.util.LinkedHashSet;
+import java.util.Locale;
+import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -16,8 +18,11 @@ import org.apache.hadoop.io.Text;
 import org.apache.hadoop.util.LineReader;
 import org.apache.spark.TaskContext;
 import org.apache.spark.deploy.history.EventLogFileReader;
+import org.apache.spark.deploy.history.EventLogFileWriter;
+import org.apache.spark.io.CompressionCodec$;
 import org.apache.spark.sql.catalyst.bucketing.Interop;
 import org.apache.spark.sql.execution.bucketing.eventlog.Workload.Totals;
+import org.xerial.snappy.SnappyError;
 
 /** Reads one application's log line by line, as far as it can be read. */
 final class LogReader {
@@ -31,6 +36,9 @@ final class LogReader {
 
   private static final int LONGEST_START = 160;
   private static final Pattern EVENT = Pattern.compile("\\{\"Event\":\"([^\"]+)\"");
+
+  private static final Set<String> CODECS =
+      Interop.javaMap(CompressionCodec$.MODULE$.shortCompressionCodecNames()).keySet();
 
   private final Set<String> problems = new LinkedHashSet<>();
   private final Executions executions;
@@ -48,19 +56,39 @@ final class LogReader {
     try {
       reader.readFiles(log, log.getFileSystem(configuration));
     } catch (IOException | RuntimeException e) {
-      TaskContext.get().killTaskIfInterrupted();
-      reader.problems.add(describe(e));
+      reader.onFailure(e);
     }
     reader.executions.endAll();
-    if (!reader.hasEvents) {
-      reader.problems.add("it holds no event of Spark's");
-    } else if (reader.skippedLines > 0) {
-      reader.problems.add(
-          "lines that are damaged or over 32 MB are skipped: " + reader.skippedLines);
+    reader.report(log, workload);
+  }
+
+  /** Reports a file or folder of which nothing can be used. */
+  static void skip(Path path, String why, Workload workload) {
+    workload.addProblem(path.toString(), path + " is skipped: " + why + ".");
+  }
+
+  static String describe(Throwable failure) {
+    // A remote file system appends the server's stack trace.
+    return "reading it failed with "
+        + ExceptionUtils.getMessage(failure).lines().findFirst().orElse("");
+  }
+
+  private void report(Path log, Workload workload) {
+    if (!hasEvents) {
+      skip(
+          log,
+          problems.isEmpty() ? "it holds no event of Spark's" : String.join("; ", problems),
+          workload);
+      return;
     }
-    workload.add(new Totals(1, reader.problems.isEmpty() ? 0 : 1, 0, 0));
-    if (!reader.problems.isEmpty()) {
-      workload.addProblem(log.toString(), String.join("; ", reader.problems));
+    workload.add(new Totals(1, 0, 0));
+    if (skippedLines > 0) {
+      problems.add("lines that are damaged or over 32 MB are skipped: " + skippedLines);
+    }
+    if (!problems.isEmpty()) {
+      workload.addProblem(
+          log.toString(),
+          "The log " + log + " is used as far as it goes: " + String.join("; ", problems) + ".");
     }
   }
 
@@ -68,22 +96,37 @@ final class LogReader {
     EventLogFileReader files =
         Interop.optional(EventLogFileReader.apply(fs, log))
             .orElseThrow(() -> new IOException("Its name is not that of an event log"));
+    for (FileStatus file : Interop.list(files.listEventLogFiles())) {
+      readFile(file.getPath(), fs);
+    }
     if (!files.completed()) {
       problems.add("its application is still running, or was killed");
-    }
-    for (FileStatus file : Interop.list(files.listEventLogFiles())) {
-      if (file.getPath().getName().endsWith(".compact")) {
-        problems.add("the history server has compacted it, and so removed finished queries");
-      }
-      try (InputStream bytes = EventLogFileReader.openEventLog(file.getPath(), fs)) {
-        readLines(new LineReader(bytes, BUFFER_BYTES));
-      } catch (IOException e) {
-        problems.add(describe(e));
-      }
-    }
-    if (files.completed() && hasEvents && !hasEnded) {
+    } else if (hasEvents && !hasEnded) {
       problems.add("it breaks off before its application's end");
     }
+  }
+
+  private void readFile(Path file, FileSystem fs) {
+    // Spark takes whatever follows the last dot for the name of a codec.
+    Optional<String> codec = Interop.optional(EventLogFileWriter.codecName(file));
+    if (codec.isPresent() && !CODECS.contains(codec.get().toLowerCase(Locale.ROOT))) {
+      problems.add(
+          "Spark writes no log whose name ends in ." + codec.get() + "; unpack or rename it");
+      return;
+    }
+    if (file.getName().endsWith(".compact")) {
+      problems.add("the history server has compacted it, and so removed finished queries");
+    }
+    try (InputStream bytes = EventLogFileReader.openEventLog(file, fs)) {
+      readLines(new LineReader(bytes, BUFFER_BYTES));
+    } catch (IOException | RuntimeException | SnappyError e) {
+      onFailure(e);
+    }
+  }
+
+  private void onFailure(Throwable failure) {
+    TaskContext.get().killTaskIfInterrupted();
+    problems.add(describe(failure));
   }
 
   private void readLines(LineReader lines) throws IOException {
@@ -116,9 +159,5 @@ final class LogReader {
       // Scala throws Jackson's checked exceptions without declaring them.
       skippedLines++;
     }
-  }
-
-  private static String describe(Exception failure) {
-    return "reading it failed with " + ExceptionUtils.getMessage(failure);
   }
 }

@@ -1,6 +1,7 @@
 package org.apache.spark.sql.execution.bucketing.eventlog;
 
 import java.io.Serializable;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -29,21 +30,19 @@ public final class Workload implements Serializable {
   private final TreeMap<String, Scans> scans = new TreeMap<>();
   private final HashMap<String, Long> writtenBytes = new HashMap<>();
   private final TreeMap<String, String> problems = new TreeMap<>();
-  private Totals totals = new Totals(0, 0, 0, 0);
+  private Totals totals = new Totals(0, 0, 0);
+  private long problemCount;
 
   /**
    * The size of the workload.
    *
+   * @param logs those that held any event
    * @param shuffledBytes all that the queries shuffled, for whatever operator
    */
-  public record Totals(long logs, long logsWithProblems, long queries, long shuffledBytes)
-      implements Serializable {
+  public record Totals(long logs, long queries, long shuffledBytes) implements Serializable {
     Totals plus(Totals other) {
       return new Totals(
-          logs + other.logs,
-          logsWithProblems + other.logsWithProblems,
-          queries + other.queries,
-          shuffledBytes + other.shuffledBytes);
+          logs + other.logs, queries + other.queries, shuffledBytes + other.shuffledBytes);
     }
   }
 
@@ -125,9 +124,14 @@ public final class Workload implements Serializable {
     return writtenBytes.getOrDefault(target, 0L);
   }
 
-  /** Why a log could not be used whole, for the first hundred such logs by path. */
-  public Map<String, String> problems() {
-    return Collections.unmodifiableMap(problems);
+  /** A sentence for each file that could not be used whole. Beyond a hundred they are counted. */
+  public List<String> problems() {
+    List<String> sentences = new ArrayList<>(problems.values());
+    long unnamed = problemCount - problems.size();
+    if (unnamed > 0) {
+      sentences.add("Further files that are skipped or used in part: " + unnamed + ".");
+    }
+    return sentences;
   }
 
   void add(Totals more) {
@@ -154,8 +158,13 @@ public final class Workload implements Serializable {
     writtenBytes.merge(target, bytes, Long::sum);
   }
 
-  void addProblem(String log, String problem) {
-    problems.put(log, problem);
+  void addProblem(String path, String sentence) {
+    problemCount++;
+    keepProblem(path, sentence);
+  }
+
+  private void keepProblem(String path, String sentence) {
+    problems.put(path, sentence);
     if (problems.size() > MOST_PROBLEMS) {
       problems.pollLastEntry();
     }
@@ -167,7 +176,8 @@ public final class Workload implements Serializable {
     other.operators.forEach(this::add);
     other.scans.forEach(this::addScans);
     other.writtenBytes.forEach(this::addWrite);
-    other.problems.forEach(this::addProblem);
+    other.problems.forEach(this::keepProblem);
+    problemCount += other.problemCount;
     return this;
   }
 }
