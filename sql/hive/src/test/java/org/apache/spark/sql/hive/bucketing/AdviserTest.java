@@ -158,6 +158,7 @@ class AdviserTest {
     create("gone", "id AS k");
     create("written", "id AS k");
     create("coarse", "id % 5 AS k");
+    create("narrow", "int(id) AS k");
     create("by_day", "PARTITIONED BY (k) STORED AS PARQUET", "id % 2 AS k", 200);
     create(
         "headed",
@@ -171,6 +172,7 @@ class AdviserTest {
             db.spark,
             "INSERT OVERWRITE written TABLE gone",
             "CREATE TABLE created USING parquet AS TABLE gone",
+            join("narrow", "gone", "l.k = r.k"),
             Stream.of("gone", "written", "created", "coarse", "by_day", "headed")
                 .map(window::formatted)
                 .collect(joining(" UNION ALL ")));
@@ -182,6 +184,7 @@ class AdviserTest {
     assertThat(reason(advice.get("written"))).contains("but its writes would shuffle");
     assertThat(reason(advice.get("created"))).contains("but its writes would shuffle");
     assertThat(reason(advice.get("coarse"))).endsWith("too few values to fill buckets: 5.");
+    assertThat(reason(advice.get("narrow"))).startsWith("It is shuffled, but").contains("cast");
     assertThat(reason(advice.get("by_day"))).contains("cannot be its key: k");
     assertThat(reason(advice.get("headed"))).contains("skip.header.line.count");
     assertThat(advice.values()).allSatisfy(row -> assertThat(statements(row)).isEmpty());

@@ -49,6 +49,9 @@ final class Reasons {
   static String notShuffled(Scans scans) {
     if (scans.cutShort() > 0) {
       return "No shuffle could be traced to its columns.";
+    } else if (scans.shuffled() > 0) {
+      return "It is shuffled, but by no key that could be traced to its columns."
+          + " The key may be an expression such as a cast, or a column of another table or of a cached one.";
     }
     return scans.broadcast() == scans.all()
         ? "It is always broadcast."

@@ -49,17 +49,18 @@ final class QuerySummary {
 
   /** {@code query} gives this run's entry for so many shuffled bytes. */
   void add(PlanNode plan, LongFunction<Query> query) {
-    visit(plan, Destination.OPERATOR);
+    visit(plan, Destination.OTHER);
     for (PlanNode consumer : consumers) {
       addOperator(consumer, query);
     }
-    tracer.cutShort().forEach(table -> workload.addScans(table, new Scans(0, 0, 0, 1)));
+    tracer.cutShort().forEach(table -> workload.addScans(table, new Scans(0, 0, 0, 0, 1)));
   }
 
   /** Where the rows of a stage go. */
   private enum Destination {
     BROADCAST,
-    OPERATOR
+    SHUFFLE_BY_KEYS,
+    OTHER
   }
 
   private void visit(PlanNode node, Destination destination) {
@@ -73,7 +74,11 @@ final class QuerySummary {
           workload.addScans(
               node.table().orElseThrow(),
               new Scans(
-                  1, destination == Destination.BROADCAST ? 1 : 0, node.readsBuckets() ? 1 : 0, 0));
+                  1,
+                  destination == Destination.BROADCAST ? 1 : 0,
+                  destination == Destination.SHUFFLE_BY_KEYS ? 1 : 0,
+                  node.readsBuckets() ? 1 : 0,
+                  0));
       case SHUFFLED_JOIN, BROADCAST_JOIN, AGGREGATE, WINDOW -> addConsumer(node);
       default -> node.metric(WRITTEN_BYTES).ifPresent(id -> addWrite(node, value(id)));
     }
@@ -81,10 +86,14 @@ final class QuerySummary {
     if (node.name().startsWith("StateStore")) {
       return;
     }
-    Destination below = shuffle.isPresent() ? Destination.OPERATOR : destination;
-    for (PlanNode child : node.children()) {
-      visit(child, node.kind() == PlanNode.Kind.BROADCAST ? Destination.BROADCAST : below);
-    }
+    Destination below =
+        switch (node.kind()) {
+          case BROADCAST -> Destination.BROADCAST;
+          case SHUFFLE -> Destination.SHUFFLE_BY_KEYS;
+          case SUBQUERY -> Destination.OTHER;
+          default -> shuffle.isPresent() ? Destination.OTHER : destination;
+        };
+    node.children().forEach(child -> visit(child, below));
   }
 
   private void addConsumer(PlanNode node) {

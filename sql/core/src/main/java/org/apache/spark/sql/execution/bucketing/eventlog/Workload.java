@@ -49,14 +49,16 @@ public final class Workload implements Serializable {
   /**
    * How often a table was scanned.
    *
+   * @param shuffled the scans whose rows a join, aggregate or window shuffled, by whatever keys
    * @param cutShort the queries in which a trace towards the table met a plan that was cut short
    */
-  public record Scans(long all, long broadcast, long inBuckets, long cutShort)
+  public record Scans(long all, long broadcast, long shuffled, long inBuckets, long cutShort)
       implements Serializable {
     Scans plus(Scans other) {
       return new Scans(
           all + other.all,
           broadcast + other.broadcast,
+          shuffled + other.shuffled,
           inBuckets + other.inBuckets,
           cutShort + other.cutShort);
     }
@@ -116,7 +118,7 @@ public final class Workload implements Serializable {
   }
 
   public Scans scansOf(String table) {
-    return scans.getOrDefault(table, new Scans(0, 0, 0, 0));
+    return scans.getOrDefault(table, new Scans(0, 0, 0, 0, 0));
   }
 
   /** The size of the files written to a {@code database.table}, or to a location's path. */
