@@ -49,6 +49,17 @@ class AdviserTest {
         .isCloseTo(savedBytes(advice), withinPercentage(10));
   }
 
+  /** Returns what the command prints. */
+  private List<String> writePage(EventLog log, Path page) throws IOException {
+    List<String> progress = new ArrayList<>();
+    AdviseCommand.run(
+        (org.apache.spark.sql.classic.SparkSession) db.spark,
+        log.folder().toString(),
+        page,
+        progress::add);
+    return progress;
+  }
+
   @Test
   void findsTheKnownBestAnswer() {
     create(
@@ -192,6 +203,21 @@ class AdviserTest {
   }
 
   @Test
+  void suspectsTheMetastoreIfMostTablesAreMissing() throws IOException {
+    create("elsewhere", "id AS k");
+    EventLog log = EventLog.of(db.spark, "SELECT max(s) FROM elsewhere");
+    db.spark.sql("DROP TABLE elsewhere");
+    Path page = Sessions.scratch().resolve("advice.html");
+
+    List<String> progress = writePage(log, page);
+
+    String warning =
+        "The catalog lacks 1 of 1 table in the logs. Is this the metastore that the jobs use?";
+    assertThat(progress).contains(warning);
+    assertThat(page).content().contains(warning);
+  }
+
+  @Test
   void keepsNamesAndQueriesAsText() throws IOException {
     String column = "`<i>a, ``b'`";
     create("`select`", "USING parquet", "id AS " + column, 2000);
@@ -199,13 +225,8 @@ class AdviserTest {
         join("`select`", "`select`", "l.%s = r.%1$s AND '<script>$\\{x}' < r.s".formatted(column));
     EventLog log = EventLog.of(db.spark, query);
     Path page = Sessions.scratch().resolve("advice.html");
-    List<String> progress = new ArrayList<>();
 
-    AdviseCommand.run(
-        (org.apache.spark.sql.classic.SparkSession) db.spark,
-        log.folder().toString(),
-        page,
-        progress::add);
+    List<String> progress = writePage(log, page);
 
     assertThat(Files.readString(page))
         .contains("CLUSTERED BY (`&lt;i&gt;a, ``b'`)", "&lt;script&gt;", "<mark>&lt;i&gt;")

@@ -90,7 +90,7 @@ final class AdvicePage {
 
   private Html problems() {
     return join(
-        report.workload().problems().stream()
+        report.warnings().stream()
             .map(problem -> fill("<p class=\"problem\">${text}</p>\n", Map.of("text", problem))));
   }
 

@@ -33,7 +33,7 @@ public final class AdviseCommand {
       throws IOException {
     Report report = Adviser.report(session, logs, progress);
     Files.writeString(page, new AdvicePage(report).render(logs));
-    report.workload().problems().forEach(progress);
+    report.warnings().forEach(progress);
     long toConvert = report.advice().stream().filter(each -> !each.statements().isEmpty()).count();
     progress.accept(
         "%s to convert. Of %s shuffled, about %s can go."

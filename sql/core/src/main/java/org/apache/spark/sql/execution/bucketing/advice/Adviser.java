@@ -2,6 +2,7 @@ package org.apache.spark.sql.execution.bucketing.advice;
 
 import static java.util.Objects.requireNonNull;
 
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -68,6 +69,8 @@ public final class Adviser {
   /** {@code progress} is told of each step as it begins. */
   static Report report(SparkSession session, String location, Consumer<String> progress) {
     EventLogs logs = new EventLogs(session, location);
+    // A metastore that is down fails the call here, and not each table after all logs are read.
+    session.catalog().databaseExists(session.catalog().currentDatabase());
     progress.accept("Reading " + Reasons.count(logs.count(), "event log", "event logs"));
     return new Adviser(session, logs.read(), progress).advise();
   }
@@ -103,7 +106,8 @@ public final class Adviser {
                             : Advice.leaveAlone(
                                 table, withCaveat(table, whyNot(table, chooser, keys))))
                 .sorted(Comparator.comparingLong(Advice::savedBytes).reversed())
-                .toList());
+                .toList(),
+            Collections.frequency(leftAlone.values(), Reasons.GONE));
       }
     }
   }

@@ -58,6 +58,11 @@ final class Reasons {
         : "It is only scanned: no join, aggregate or window shuffles it by its own columns.";
   }
 
+  static String mostAreMissing(int missing, int all) {
+    return "The catalog lacks %d of %s in the logs. Is this the metastore that the jobs use?"
+        .formatted(missing, count(all, "table", "tables"));
+  }
+
   static String noUsableKey(Set<String> columns) {
     return "It is shuffled only by columns that cannot be its key: "
         + String.join(", ", columns)

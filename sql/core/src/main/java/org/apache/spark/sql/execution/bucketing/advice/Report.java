@@ -1,5 +1,6 @@
 package org.apache.spark.sql.execution.bucketing.advice;
 
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Row;
@@ -10,10 +11,20 @@ import org.apache.spark.sql.execution.bucketing.eventlog.Workload;
  * The advice for a workload.
  *
  * @param advice for each table in the logs, with the largest saving first
+ * @param missingTables how many of those are not in the catalog
  */
-record Report(Workload workload, List<Advice> advice) {
+record Report(Workload workload, List<Advice> advice, int missingTables) {
   long savedBytes() {
     return advice.stream().mapToLong(Advice::savedBytes).sum();
+  }
+
+  /** What the reader of the page must know before trusting its totals. */
+  List<String> warnings() {
+    List<String> warnings = new ArrayList<>(workload.problems());
+    if (2 * missingTables > advice.size()) {
+      warnings.add(Reasons.mostAreMissing(missingTables, advice.size()));
+    }
+    return warnings;
   }
 
   /** A row for each table, and then one without a table for each problem. */
