@@ -2,6 +2,7 @@ package org.apache.spark.sql.execution.bucketing.advice;
 
 import static java.util.Objects.requireNonNull;
 
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -12,6 +13,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 import org.apache.spark.SparkThrowable;
 import org.apache.spark.brigade.BucketLayout;
 import org.apache.spark.sql.Row;
@@ -23,6 +25,7 @@ import org.apache.spark.sql.execution.bucketing.advice.LayoutChooser.Choice;
 import org.apache.spark.sql.execution.bucketing.advice.Savings.Spared;
 import org.apache.spark.sql.execution.bucketing.catalog.CatalogEntries;
 import org.apache.spark.sql.execution.bucketing.eventlog.EventLogs;
+import org.apache.spark.sql.execution.bucketing.eventlog.Operator;
 import org.apache.spark.sql.execution.bucketing.eventlog.Workload;
 import scala.Option;
 
@@ -76,15 +79,7 @@ public final class Adviser {
   }
 
   private Report advise() {
-    workload.operators().keySet().stream()
-        .flatMap(operator -> operator.origins().stream())
-        .forEach(
-            origin ->
-                shuffledBy
-                    .computeIfAbsent(origin.table(), any -> new TreeSet<>())
-                    .addAll(origin.positions().keySet()));
-    progress.accept("Looking up " + Reasons.count(workload.tables().size(), "table", "tables"));
-    workload.tables().forEach(this::lookUp);
+    lookUpTables();
     KeyChooser chooser = new KeyChooser(workload.operators(), candidates);
     while (true) {
       int known = ruledOut.size();
@@ -94,22 +89,35 @@ public final class Adviser {
       if (ruledOut.size() > known) {
         continue;
       }
-      Map<String, Advice> advised = advise(keys);
+      Map<String, Advice> advised = giveLayouts(keys);
+      keys.forEach((name, key) -> ruleOutIfUseless(requireNonNull(advised.get(name)), key));
       if (ruledOut.size() == known) {
-        return new Report(
-            workload,
-            workload.tables().stream()
-                .map(
-                    table ->
-                        advised.containsKey(table)
-                            ? advised.get(table)
-                            : Advice.leaveAlone(
-                                table, withCaveat(table, whyNot(table, chooser, keys))))
-                .sorted(Comparator.comparingLong(Advice::savedBytes).reversed())
-                .toList(),
-            Collections.frequency(leftAlone.values(), Reasons.GONE));
+        return withOtherTables(advised, name -> whyNot(name, chooser, keys));
       }
     }
+  }
+
+  private Report withOtherTables(Map<String, Advice> advised, UnaryOperator<String> whyNot) {
+    List<Advice> all = new ArrayList<>();
+    for (String name : workload.tables()) {
+      Advice advice = advised.get(name);
+      all.add(
+          advice != null ? advice : Advice.leaveAlone(name, withCaveat(name, whyNot.apply(name))));
+    }
+    all.sort(Comparator.comparingLong(Advice::savedBytes).reversed());
+    return new Report(workload, all, Collections.frequency(leftAlone.values(), Reasons.GONE));
+  }
+
+  private void lookUpTables() {
+    for (Operator operator : workload.operators().keySet()) {
+      for (Operator.Origin origin : operator.origins()) {
+        shuffledBy
+            .computeIfAbsent(origin.table(), any -> new TreeSet<>())
+            .addAll(origin.positions().keySet());
+      }
+    }
+    progress.accept("Looking up " + Reasons.count(workload.tables().size(), "table", "tables"));
+    workload.tables().forEach(this::lookUp);
   }
 
   private void lookUp(String name) {
@@ -158,8 +166,8 @@ public final class Adviser {
     return Reasons.unusable(failure);
   }
 
-  /** Also rules out the new keys that save nothing under the hashes that they would really get. */
-  private Map<String, Advice> advise(Map<String, BucketKey> keys) {
+  /** Adds hashes and counts to the keys, and works out what each table then saves. */
+  private Map<String, Advice> giveLayouts(Map<String, BucketKey> keys) {
     Map<String, Choice> choices =
         new LayoutChooser(
                 candidates,
@@ -182,13 +190,14 @@ public final class Adviser {
         (name, choice) ->
             advised.put(
                 name, advice(candidate(name), choice, spared.getOrDefault(name, List.of()))));
-    keys.forEach(
-        (name, key) -> {
-          if (!candidate(name).has(key) && requireNonNull(advised.get(name)).savedBytes() <= 0) {
-            ruledOut.put(new TableKey(name, key), Reasons.cannotMeet(key));
-          }
-        });
     return advised;
+  }
+
+  /** A new key may save nothing under the hash that it really gets. */
+  private void ruleOutIfUseless(Advice advice, BucketKey key) {
+    if (!candidate(advice.table()).has(key) && advice.savedBytes() <= 0) {
+      ruledOut.put(new TableKey(advice.table(), key), Reasons.cannotMeet(key));
+    }
   }
 
   private Advice advice(Candidate table, Choice choice, List<Spared> spared) {
