@@ -2,6 +2,7 @@ package org.apache.spark.brigade.assembly;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.nio.file.Files;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 
@@ -35,6 +36,11 @@ class ShellsTest {
   @Test
   void pysparkRunsTheScriptAndPythonWorkers() throws Exception {
     Installation spark = new Installation(Build.BRIGADE, "pyspark");
+    Path events = Files.createDirectory(spark.folder().resolve("events"));
+    spark
+        .set("spark.eventLog.enabled", true)
+        .set("spark.eventLog.dir", events)
+        .set("spark.hadoop.javax.jdo.option.ConnectionURL", "jdbc:derby:metastore;create=true");
     Path transcript = spark.folder().resolve("transcript");
     String program =
         """
@@ -70,5 +76,20 @@ class ShellsTest {
     assertThat(Transcript.read(transcript).step("udf")).containsExactly("9900\tfalse");
     assertThat(Transcript.read(transcript).step("frames")).containsExactly("4\t40");
     Transcript.read(transcript).assertBucketingWorked();
+    assertAdviserReads(spark, events);
+  }
+
+  /** The adviser needs a log and its metastore, which would take a JVM of their own to make. */
+  private static void assertAdviserReads(Installation spark, Path events) throws Exception {
+    Path page = spark.folder().resolve("bucket-advice.html");
+
+    assertThat(spark.command("bin/brigade-advise", events).succeed().errors())
+        .contains("Reading 1 event log", "Wrote " + page)
+        .doesNotContain("as far as it goes", "The catalog lacks");
+
+    assertThat(page)
+        .content()
+        .contains("default.orders", "already has the layout hive1(id) into 2");
+    assertThat(Build.list(events)).as("the logs, without one of the adviser's own").hasSize(1);
   }
 }
