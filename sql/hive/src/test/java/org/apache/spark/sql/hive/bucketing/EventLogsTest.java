@@ -159,7 +159,8 @@ class EventLogsTest {
   @Tag("slow")
   void readsWhatAUserMayReadOnHdfs() throws IOException {
     FileSystem hdfs = Hdfs.asSuperuser();
-    var logs = hdfs.makeQualified(new org.apache.hadoop.fs.Path("/event-logs"));
+    org.apache.hadoop.fs.Path logs =
+        hdfs.makeQualified(new org.apache.hadoop.fs.Path("/event-logs"));
     for (String name : List.of("/done", "/private", "/team/done")) {
       try (OutputStream out = hdfs.create(logs.suffix(name))) {
         out.write(bytes(lines));
