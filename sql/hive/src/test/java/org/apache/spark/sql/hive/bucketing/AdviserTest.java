@@ -49,6 +49,17 @@ class AdviserTest {
         .isCloseTo(savedBytes(advice), withinPercentage(10));
   }
 
+  /** Returns what the command prints. */
+  private List<String> writePage(EventLog log, Path page) throws IOException {
+    List<String> progress = new ArrayList<>();
+    AdviseCommand.run(
+        (org.apache.spark.sql.classic.SparkSession) db.spark,
+        log.folder().toString(),
+        page,
+        progress::add);
+    return progress;
+  }
+
   @Test
   void findsTheKnownBestAnswer() {
     create(
@@ -158,6 +169,7 @@ class AdviserTest {
     create("gone", "id AS k");
     create("written", "id AS k");
     create("coarse", "id % 5 AS k");
+    create("narrow", "int(id) AS k");
     create("by_day", "PARTITIONED BY (k) STORED AS PARQUET", "id % 2 AS k", 200);
     create(
         "headed",
@@ -171,6 +183,7 @@ class AdviserTest {
             db.spark,
             "INSERT OVERWRITE written TABLE gone",
             "CREATE TABLE created USING parquet AS TABLE gone",
+            join("narrow", "gone", "l.k = r.k"),
             Stream.of("gone", "written", "created", "coarse", "by_day", "headed")
                 .map(window::formatted)
                 .collect(joining(" UNION ALL ")));
@@ -182,10 +195,26 @@ class AdviserTest {
     assertThat(reason(advice.get("written"))).contains("but its writes would shuffle");
     assertThat(reason(advice.get("created"))).contains("but its writes would shuffle");
     assertThat(reason(advice.get("coarse"))).endsWith("too few values to fill buckets: 5.");
+    assertThat(reason(advice.get("narrow"))).startsWith("It is shuffled, but").contains("cast");
     assertThat(reason(advice.get("by_day"))).contains("cannot be its key: k");
     assertThat(reason(advice.get("headed"))).contains("skip.header.line.count");
     assertThat(advice.values()).allSatisfy(row -> assertThat(statements(row)).isEmpty());
     assertThat(savedBytes(advice.values())).isZero();
+  }
+
+  @Test
+  void suspectsTheMetastoreIfMostTablesAreMissing() throws IOException {
+    create("elsewhere", "id AS k");
+    EventLog log = EventLog.of(db.spark, "SELECT max(s) FROM elsewhere");
+    db.spark.sql("DROP TABLE elsewhere");
+    Path page = Sessions.scratch().resolve("advice.html");
+
+    List<String> progress = writePage(log, page);
+
+    String warning =
+        "The catalog lacks 1 of 1 table in the logs. Is this the metastore that the jobs use?";
+    assertThat(progress).contains(warning);
+    assertThat(page).content().contains(warning);
   }
 
   @Test
@@ -196,13 +225,8 @@ class AdviserTest {
         join("`select`", "`select`", "l.%s = r.%1$s AND '<script>$\\{x}' < r.s".formatted(column));
     EventLog log = EventLog.of(db.spark, query);
     Path page = Sessions.scratch().resolve("advice.html");
-    List<String> progress = new ArrayList<>();
 
-    AdviseCommand.run(
-        (org.apache.spark.sql.classic.SparkSession) db.spark,
-        log.folder().toString(),
-        page,
-        progress::add);
+    List<String> progress = writePage(log, page);
 
     assertThat(Files.readString(page))
         .contains("CLUSTERED BY (`&lt;i&gt;a, ``b'`)", "&lt;script&gt;", "<mark>&lt;i&gt;")

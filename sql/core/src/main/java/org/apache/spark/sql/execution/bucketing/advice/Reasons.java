@@ -49,10 +49,18 @@ final class Reasons {
   static String notShuffled(Scans scans) {
     if (scans.cutShort() > 0) {
       return "No shuffle could be traced to its columns.";
+    } else if (scans.shuffled() > 0) {
+      return "It is shuffled, but by no key that could be traced to its columns."
+          + " The key may be an expression such as a cast, or a column of another table or of a cached one.";
     }
     return scans.broadcast() == scans.all()
         ? "It is always broadcast."
         : "It is only scanned: no join, aggregate or window shuffles it by its own columns.";
+  }
+
+  static String mostAreMissing(int missing, int all) {
+    return "The catalog lacks %d of %s in the logs. Is this the metastore that the jobs use?"
+        .formatted(missing, count(all, "table", "tables"));
   }
 
   static String noUsableKey(Set<String> columns) {
