@@ -6,6 +6,7 @@ import java.util.List;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Everyday statements whose key stays in its bucket on the way from the scan. */
@@ -47,7 +48,7 @@ class KeptBucketsTest {
 
   @ParameterizedTest
   @ValueSource(booleans = {true, false})
-  void shufflesUnbucketedRowsOnceForAnOperatorAndTheJoinAboveIt(boolean adaptive) {
+  void shufflesUnbucketedRowsOnceForAnAggregateAndTheJoinAboveIt(boolean adaptive) {
     DB.with(
         "spark.sql.adaptive.enabled",
         adaptive,
@@ -56,16 +57,25 @@ class KeptBucketsTest {
             DB.query(
                     "SELECT v, n FROM %s JOIN (SELECT k AS id, count(*) AS n FROM src GROUP BY k) ON k = id"
                         .formatted(table))
-                .shuffles(1);
+                .shuffles(1)
+                .shows("grouped in the buckets");
           }
-          DB.query(
-                  "SELECT a.v, n FROM a LEFT JOIN (SELECT k, sum(v) OVER (PARTITION BY k) AS n FROM src WHERE v < 99) USING (k)")
-              .shuffles(1);
-          // These groups are spread by more than the key.
-          DB.query(
-                  "SELECT v, n FROM a JOIN (SELECT k, loc, count(*) AS n FROM src GROUP BY k, loc) USING (k)")
-              .shuffles(2);
         });
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          2 | SELECT v, n FROM a JOIN (SELECT k, loc, count(*) AS n FROM src GROUP BY k, loc) USING (k)
+          2 | SELECT v, n FROM a JOIN groups USING (k) WHERE n > 2
+          3 | SELECT a.v, n FROM src JOIN a USING (k) JOIN groups USING (k)
+          2 | SELECT n FROM a JOIN groups USING (k) UNION ALL SELECT n FROM groups WHERE k IS NOT NULL
+          """)
+  void keepsBothShufflesOfAnAggregateWhereOneHasAnotherUse(int shuffles, String query) {
+    DB.query("WITH groups AS (SELECT k, count(*) AS n FROM src GROUP BY k) " + query)
+        .shuffles(shuffles);
   }
 
   @Test

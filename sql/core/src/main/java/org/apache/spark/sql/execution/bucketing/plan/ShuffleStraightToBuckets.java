@@ -17,18 +17,23 @@ import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.execution.ProjectExec;
 import org.apache.spark.sql.execution.SortExec;
 import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.adaptive.ShuffleQueryStageExec;
 import org.apache.spark.sql.execution.aggregate.BaseAggregateExec;
-import org.apache.spark.sql.execution.bucketing.operator.BucketUnionExec;
+import org.apache.spark.sql.execution.bucketing.explain.Causes;
+import org.apache.spark.sql.execution.bucketing.scan.BucketNotes;
+import org.apache.spark.sql.execution.bucketing.scan.BucketedScanExec;
 import org.apache.spark.sql.execution.bucketing.shim.Plans;
 import org.apache.spark.sql.execution.bucketing.shim.Trees;
 import org.apache.spark.sql.execution.bucketing.write.ArrangeBucketsExec;
 import org.apache.spark.sql.execution.exchange.ENSURE_REQUIREMENTS$;
+import org.apache.spark.sql.execution.exchange.Exchange;
 import org.apache.spark.sql.execution.exchange.ShuffleExchangeExec;
+import org.apache.spark.sql.execution.exchange.ShuffleExchangeLike;
 import org.apache.spark.sql.execution.exchange.ValidateRequirements;
 
 /**
- * Where an aggregate or a window shuffles its input, and a join or a write above it then shuffles
- * the result into buckets of the same keys, the first shuffle goes to those buckets:
+ * Where an aggregate shuffles its input, and a join or a write above it then shuffles the groups
+ * into buckets of the same keys, the first shuffle goes to those buckets:
  *
  * <pre>
  * Exchange, to 8 buckets of k
@@ -36,8 +41,15 @@ import org.apache.spark.sql.execution.exchange.ValidateRequirements;
  *    +- Exchange, by k                +- Exchange, to 8 buckets of k
  * </pre>
  *
- * A large input keeps both if the buckets would leave cores idle, or a native engine could run the
- * operator. So does a join with a hot key, which reads the second shuffle in several tasks.
+ * Both shuffles stay where one of them has another use:
+ *
+ * <ul>
+ *   <li>The stage has a hot key, or another shuffled input that may turn out to have one. Several
+ *       tasks then read the groups of the second shuffle.
+ *   <li>A HAVING clause lies between them. The second tells adaptive execution how much is left.
+ *   <li>The query has the first twice, and so reuses it.
+ *   <li>The input is large, and the buckets would leave cores idle or keep a native engine out.
+ * </ul>
  */
 public final class ShuffleStraightToBuckets extends Rule<SparkPlan> {
   @Override
@@ -45,38 +57,55 @@ public final class ShuffleStraightToBuckets extends Rule<SparkPlan> {
     return plan.exists(
             node ->
                 node instanceof ArrangeBucketsExec
-                    || AlignedJoins.isAligned(node)
-                    || node instanceof BucketUnionExec)
-        ? Plans.transformUp(plan, ShuffleStraightToBuckets::below)
+                    || node instanceof BucketedScanExec
+                    || AlignedJoins.isAligned(node))
+        ? rewrite(plan, plan, Trees.collect(plan, ShuffleExchangeExec.class))
         : plan;
   }
 
-  private static SparkPlan below(SparkPlan operator) {
-    List<SparkPlan> children = new ArrayList<>(Plans.children(operator));
+  /** {@code stage} is the top of the stage that {@code plan} belongs to. */
+  private static SparkPlan rewrite(SparkPlan plan, SparkPlan stage, List<ShuffleExchangeExec> all) {
     List<Distribution> required =
-        AlignedJoins.isAligned(operator)
-            ? Interop.list(AlignedJoins.distributions(operator))
-            : Plans.requiredDistributions(operator);
-    for (int i = 0; i < children.size(); i++) {
-      if (required.get(i) instanceof BucketDistribution buckets) {
-        children.set(i, withOneShuffle(children.get(i), buckets.placement()));
-      }
+        AlignedJoins.isAligned(plan)
+            ? Interop.list(AlignedJoins.distributions(plan))
+            : Plans.requiredDistributions(plan);
+    List<SparkPlan> children = new ArrayList<>();
+    for (SparkPlan input : Plans.children(plan)) {
+      SparkPlan child = rewrite(input, plan instanceof Exchange ? input : stage, all);
+      children.add(
+          required.get(children.size()) instanceof BucketDistribution buckets
+                  && shuffledInputs(stage) == 1
+              ? withOneShuffle(child, buckets.placement(), all)
+              : child);
     }
-    return Plans.withChildren(operator, children);
+    return Plans.withChildren(plan, children);
   }
 
-  private static SparkPlan withOneShuffle(SparkPlan input, Placement wanted) {
+  private static int shuffledInputs(SparkPlan stage) {
+    if (stage instanceof ShuffleExchangeLike || stage instanceof ShuffleQueryStageExec) {
+      return 1;
+    }
+    return stage instanceof Exchange
+        ? 0
+        : Plans.children(stage).stream().mapToInt(ShuffleStraightToBuckets::shuffledInputs).sum();
+  }
+
+  private static SparkPlan withOneShuffle(
+      SparkPlan input, Placement wanted, List<ShuffleExchangeExec> all) {
     if (input instanceof SortExec sort && !sort.global()) {
-      return input.mapChildren(child -> withOneShuffle(child, wanted));
+      return input.mapChildren(child -> withOneShuffle(child, wanted, all));
     }
     if (!(input instanceof ShuffleExchangeExec second
         && second.shuffleOrigin() instanceof ENSURE_REQUIREMENTS$
         && wanted.isGuaranteedBy(second.outputPartitioning())
-        && second.child().outputPartitioning() instanceof HashPartitioning first
+        && second.child().outputPartitioning() instanceof HashPartitioning groups
         && suits(wanted, second.child()))) {
       return input;
     }
-    return redirect(second.child(), wanted, Interop.list(first.expressions()))
+    return firstShuffle(second.child())
+        .filter(first -> all.stream().filter(first::sameResult).count() == 1)
+        .flatMap(first -> toBuckets(first, wanted, Interop.list(groups.expressions())))
+        .map(redirected -> replaceShuffle(second.child(), redirected))
         .filter(once -> wanted.isGuaranteedBy(once.outputPartitioning()))
         .filter(ValidateRequirements::validate)
         .orElse(input);
@@ -84,52 +113,64 @@ public final class ShuffleStraightToBuckets extends Rule<SparkPlan> {
 
   private static boolean suits(Placement wanted, SparkPlan input) {
     Slicing slicing = wanted.slicing();
-    if (slicing != null && slicing.slices().all().stream().anyMatch(slice -> slice.pieces() > 1)) {
-      return false;
+    boolean hasHotKey =
+        slicing != null && slicing.slices().all().stream().anyMatch(slice -> slice.pieces() > 1);
+    // The buckets of a write may part keys that are one group, such as 0.0 and -0.0.
+    boolean keepsGroups =
+        wanted.keys().stream()
+            .allMatch(
+                key -> KeyTypes.keepsEqualKeysTogether(wanted.scheme().hash(), key.dataType()));
+    return !hasHotKey
+        && keepsGroups
+        && (PlanSizes.bytes(input).orElse(Double.MAX_VALUE) < CountChooser.SMALL_BYTES
+            || (wanted.tasks() >= Capacity.of(input.session()).cores()
+                && !NativeEngines.areLoadedFor(input)));
+  }
+
+  /** The shuffle that Spark has put below an aggregate, if only projections lie above that. */
+  private static Optional<ShuffleExchangeExec> firstShuffle(SparkPlan plan) {
+    if (plan instanceof ShuffleExchangeExec first) {
+      return Optional.of(first)
+          .filter(any -> first.shuffleOrigin() instanceof ENSURE_REQUIREMENTS$);
     }
-    // The buckets of a write may part keys that are equal for the operator, such as 0.0 and -0.0.
-    if (!wanted.keys().stream()
-        .allMatch(key -> KeyTypes.keepsEqualKeysTogether(wanted.scheme().hash(), key.dataType()))) {
-      return false;
-    }
-    return PlanSizes.bytes(input).orElse(Double.MAX_VALUE) < CountChooser.SMALL_BYTES
-        || (wanted.tasks() >= Capacity.of(input.session()).cores()
-            && !NativeEngines.areLoadedFor(input));
+    return plan instanceof ProjectExec
+            || plan instanceof BaseAggregateExec
+            || plan instanceof SortExec
+        ? firstShuffle(plan.children().head())
+        : Optional.empty();
+  }
+
+  private static SparkPlan replaceShuffle(SparkPlan plan, SparkPlan shuffle) {
+    return plan instanceof Exchange
+        ? shuffle
+        : plan.mapChildren(child -> replaceShuffle(child, shuffle));
   }
 
   /**
-   * Empty unless the plan's rows come from one shuffle by the placement's keys, and by no others.
+   * Empty unless the shuffle is by the placement's keys, and by no others.
    *
-   * @param names that shuffle's keys, as the placement calls them
+   * @param names the shuffle's keys, as the placement calls them
    */
-  private static Optional<SparkPlan> redirect(
-      SparkPlan plan, Placement wanted, List<Expression> names) {
-    if (plan instanceof ShuffleExchangeExec first
-        && first.shuffleOrigin() instanceof ENSURE_REQUIREMENTS$
-        && first.outputPartitioning() instanceof HashPartitioning by) {
-      return rename(wanted.partitioning(), names, Interop.list(by.expressions()))
-          .map(buckets -> Plans.withPartitioning(first, buckets));
+  private static Optional<SparkPlan> toBuckets(
+      ShuffleExchangeExec shuffle, Placement wanted, List<Expression> names) {
+    Expression buckets = (Expression) wanted.partitioning();
+    List<Expression> keys = Interop.list(buckets.children());
+    if (!(shuffle.outputPartitioning() instanceof HashPartitioning by
+        && keys.stream().allMatch(key -> Trees.indexOf(names, key).isPresent())
+        && names.stream().allMatch(key -> Trees.indexOf(keys, key).isPresent()))) {
+      return Optional.empty();
     }
-    boolean keepsRows =
-        plan instanceof ProjectExec
-            || plan instanceof BaseAggregateExec
-            || KeyTracer.keepsPartitions(plan);
-    return keepsRows
-        ? redirect(plan.children().head(), wanted, names)
-            .map(child -> Plans.withChildren(plan, List.of(child)))
-        : Optional.empty();
-  }
-
-  private static Optional<Partitioning> rename(
-      Partitioning buckets, List<Expression> from, List<Expression> to) {
-    Expression whole = (Expression) buckets;
-    List<Expression> keys = Interop.list(whole.children());
-    boolean areSameKeys =
-        keys.stream().allMatch(key -> Trees.indexOf(from, key).isPresent())
-            && from.stream().allMatch(key -> Trees.indexOf(keys, key).isPresent());
-    return areSameKeys
-        ? Optional.of(
-            (Partitioning) whole.mapChildren(key -> to.get(Trees.indexOf(from, key).orElseThrow())))
-        : Optional.empty();
+    SparkPlan redirected =
+        Plans.withPartitioning(
+            shuffle,
+            (Partitioning)
+                buckets.mapChildren(
+                    key -> by.expressions().apply(Trees.indexOf(names, key).orElseThrow())));
+    if (!shuffle.exists(node -> BucketNotes.decisionOf(node).isPresent())) {
+      Causes.attach(
+          redirected,
+          "these rows are not bucketed, so they are grouped in the buckets that the operator above needs");
+    }
+    return Optional.of(redirected);
   }
 }
