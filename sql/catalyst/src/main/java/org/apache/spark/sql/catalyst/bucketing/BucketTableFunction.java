@@ -8,9 +8,11 @@ import org.apache.spark.sql.catalyst.analysis.SimpleTableFunctionRegistry;
 import org.apache.spark.sql.catalyst.analysis.UnresolvedTable;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.ExpressionInfo;
+import org.apache.spark.sql.catalyst.expressions.NamedArgumentExpression;
 import org.apache.spark.sql.catalyst.parser.CatalystSqlParser$;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.types.DataTypeUtils;
+import org.apache.spark.sql.errors.QueryCompilationErrors;
 import org.apache.spark.sql.types.StringType;
 import org.apache.spark.sql.types.StructType;
 
@@ -57,11 +59,23 @@ public enum BucketTableFunction {
     return StructType.fromDDL(columns);
   }
 
+  private Expression withoutName(Expression argument) {
+    if (!(argument instanceof NamedArgumentExpression named)) {
+      return argument;
+    }
+    if (!named.key().equalsIgnoreCase(parameter)) {
+      throw BucketError.unchecked(
+          QueryCompilationErrors.unrecognizedParameterName(
+              sqlName(), named.key(), Interop.seq(List.of(parameter))));
+    }
+    return named.value();
+  }
+
   private LogicalPlan call(List<Expression> arguments) {
     if (arguments.size() != 1) {
       throw BucketFunctions.wrongNumber(sqlName(), "1", arguments);
     }
-    Expression argument = arguments.get(0);
+    Expression argument = withoutName(arguments.get(0));
     Object value =
         argument.foldable() && argument.dataType() instanceof StringType
             ? argument.eval(null)

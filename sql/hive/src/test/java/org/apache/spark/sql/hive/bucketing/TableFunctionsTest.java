@@ -54,6 +54,12 @@ class TableFunctionsTest {
   }
 
   @Test
+  void takesItsArgumentByName() {
+    assertThat(DB.run("SELECT * FROM table_buckets(TABLE => 't')").rows()).hasSize(2);
+    DB.refuses("SELECT * FROM bucket_advice(logs => 'x')", "UNRECOGNIZED_PARAMETER_NAME");
+  }
+
+  @Test
   void refusesBadArguments() {
     for (String argument : List.of("1", "string(NULL)", "uuid()")) {
       DB.refuses(
