@@ -10,7 +10,6 @@ import org.apache.spark.sql.catalyst.analysis.SimpleFunctionRegistry;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.ExpressionInfo;
 import org.apache.spark.sql.catalyst.expressions.Literal$;
-import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.errors.QueryCompilationErrors;
 import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.IntegralType;
@@ -61,10 +60,7 @@ public final class BucketFunctions {
     List<Expression> keys = arguments.subList(2, arguments.size());
     List<DataType> types = new ArrayList<>();
     for (Expression key : keys) {
-      DataType type =
-          key instanceof NamedExpression column
-              ? KeyTypes.declared(key.dataType(), column.metadata())
-              : key.dataType();
+      DataType type = KeyTypes.declared(key);
       KeyTypes.requireHashable(hash, key.sql(), type);
       types.add(type);
     }

@@ -4,6 +4,8 @@ import java.util.Arrays;
 import java.util.Map;
 import java.util.function.Predicate;
 import org.apache.spark.brigade.BucketHash;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.NamedExpression;
 import org.apache.spark.sql.catalyst.util.CharVarcharUtils;
 import org.apache.spark.sql.types.ArrayType;
 import org.apache.spark.sql.types.BinaryType;
@@ -39,6 +41,13 @@ public final class KeyTypes {
 
   public static DataType declared(StructField field) {
     return declared(field.dataType(), field.metadata());
+  }
+
+  /** An expression that is no column has its own type. */
+  public static DataType declared(Expression key) {
+    return key instanceof NamedExpression column
+        ? declared(key.dataType(), column.metadata())
+        : key.dataType();
   }
 
   /** Refuses a key for which the hash is not defined. */

@@ -40,7 +40,7 @@ record KeyCause(Origin origin, List<Expression> keys, SparkPlan consumer) {
   }
 
   private Optional<String> ofType(Attribute column) {
-    DataType type = Origin.typeOf(column);
+    DataType type = KeyTypes.declared(column);
     String remedy =
         KeyTypes.keepsEqualKeysTogether(BucketHash.HIVE_2, type)
             ? "use bucketing_version 2"
@@ -67,7 +67,7 @@ record KeyCause(Origin origin, List<Expression> keys, SparkPlan consumer) {
               + " is a char, whose padding hides the key; set spark.sql.readSideCharPadding to false, or use varchar");
     } else if (calls(function, "varcharTypeWriteSideCheck") && hasColumnAsInput(function)) {
       boolean fits =
-          Origin.typeOf(column) instanceof VarcharType source
+          KeyTypes.declared(column) instanceof VarcharType source
               && function.children().last() instanceof Literal limit
               && source.length() <= (Integer) limit.value();
       return fits ? Optional.empty() : Optional.of(cutOrPadded(column));
@@ -101,7 +101,7 @@ record KeyCause(Origin origin, List<Expression> keys, SparkPlan consumer) {
   }
 
   private String withType(Attribute column) {
-    return name(column) + " is " + Origin.typeOf(column).catalogString();
+    return name(column) + " is " + KeyTypes.declared(column).catalogString();
   }
 
   private static boolean calls(Expression expression, String method) {

@@ -7,6 +7,7 @@ import java.util.Optional;
 import org.apache.spark.brigade.Alignment;
 import org.apache.spark.brigade.BucketLayout;
 import org.apache.spark.sql.catalyst.bucketing.HashScheme;
+import org.apache.spark.sql.catalyst.bucketing.KeyTypes;
 import org.apache.spark.sql.catalyst.bucketing.Placement;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.plans.physical.ClusteredDistribution;
@@ -105,7 +106,7 @@ record LayoutCause(Origin origin, Partitioning wanted, SparkPlan input, SparkPla
       return Optional.of(otherBuckets(layout, needed));
     }
     List<DataType> types =
-        origin.bucketKeys().stream().map(key -> Origin.typeOf(key.column())).toList();
+        origin.bucketKeys().stream().map(key -> KeyTypes.declared(key.column())).toList();
     return HashScheme.of(layout.hash(), types).equals(needed.scheme())
         ? Optional.empty()
         : Optional.of(

@@ -4,11 +4,9 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import org.apache.spark.brigade.BucketLayout;
-import org.apache.spark.sql.catalyst.bucketing.KeyTypes;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.execution.bucketing.scan.ScanDecision;
-import org.apache.spark.sql.types.DataType;
 
 /**
  * A bucketed table below a shuffle or a sort, and what lies between the two.
@@ -47,10 +45,6 @@ record Origin(ScanDecision scan, List<Key> keys, Optional<Obstacle> obstacle) {
     String describe(String table) {
       return cause.formatted(table);
     }
-  }
-
-  static DataType typeOf(Attribute column) {
-    return KeyTypes.declared(column.dataType(), column.metadata());
   }
 
   String table() {

@@ -91,8 +91,7 @@ public final class KeyChecks {
     return value instanceof StaticInvoke check
             && check.functionName().equals(VARCHAR_CHECK)
             && unchecked(check.arguments().head()) instanceof Attribute source
-            && KeyTypes.declared(source.dataType(), source.metadata())
-                instanceof VarcharType declared
+            && KeyTypes.declared(source) instanceof VarcharType declared
             && declared.length() <= (Integer) check.arguments().last().eval(null)
         ? source
         : value;

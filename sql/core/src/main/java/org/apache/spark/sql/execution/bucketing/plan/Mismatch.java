@@ -3,7 +3,6 @@ package org.apache.spark.sql.execution.bucketing.plan;
 import static java.util.stream.Collectors.joining;
 
 import org.apache.spark.sql.catalyst.bucketing.KeyTypes;
-import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.execution.bucketing.source.StoredBuckets;
 import org.apache.spark.sql.types.DataType;
 
@@ -47,11 +46,7 @@ final class Mismatch {
   private static String types(SourcePath table, BucketKeys keys) {
     return keys.positions().stream()
         .map(table.names()::at)
-        .map(
-            key ->
-                key instanceof Attribute column
-                    ? KeyTypes.declared(column.dataType(), column.metadata())
-                    : key.dataType())
+        .map(KeyTypes::declared)
         .map(DataType::catalogString)
         .collect(joining(", "));
   }
