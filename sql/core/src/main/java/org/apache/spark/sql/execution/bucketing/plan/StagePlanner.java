@@ -100,18 +100,24 @@ final class StagePlanner {
                 known,
                 known.slices().orElseThrow().tasksByBucket(),
                 (file, spreading) -> {}));
-    path.sources()
-        .filter(
-            end ->
-                Stream.concat(end.bucketKeys(), end.sliceKeys())
-                    .filter(acceptable)
-                    .anyMatch(usable.negate()))
-        .forEach(end -> sources.decline(end.source(), NativeEngines.REASON));
+    if (hasNativeEngine) {
+      explainNativeEngine(path, acceptable);
+    }
     return build(path, ways, best);
   }
 
   private boolean isLeftToNativeEngine(KeyPath path, BucketKeys keys) {
     return hasNativeEngine && mode == AlignmentMode.AUTO && NativeEngines.areFasterWith(path, keys);
+  }
+
+  private void explainNativeEngine(KeyPath path, Predicate<BucketKeys> acceptable) {
+    path.sources()
+        .filter(
+            end ->
+                Stream.concat(end.bucketKeys(), end.sliceKeys())
+                    .filter(acceptable)
+                    .anyMatch(keys -> isLeftToNativeEngine(path, keys)))
+        .forEach(end -> sources.decline(end.source(), NativeEngines.REASON));
   }
 
   private Optional<Candidate> best(List<Candidate> candidates) {
