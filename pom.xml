@@ -21,7 +21,7 @@
     <module>sql/catalyst</module>
     <module>sql/core</module>
     <module>sql/hive</module>
-    <module>assembly</module>
+    <module>assembly/tests</module>
     <module>benchmark</module>
     <module>peers</module>
     <module>upstream-tests</module>

@@ -6,9 +6,10 @@
     <groupId>org.apache.spark.brigade</groupId>
     <artifactId>brigade-parent</artifactId>
     <version>0.2.0</version>
+    <relativePath>../../pom.xml</relativePath>
   </parent>
 
-  <artifactId>brigade-assembly</artifactId>
+  <artifactId>brigade-assembly-tests</artifactId>
   <description>Tests that treat the distribution as a black box</description>
 
   <properties>

@@ -15,7 +15,7 @@ final class Build {
   static final Path TARBALL = Path.of(System.getProperty("brigade.tarball"));
   static final String VERSION = System.getProperty("brigade.version");
   static final String SPARK_VERSION = System.getProperty("brigade.spark.version");
-  static final Path TARGET = ROOT.resolve("assembly/target");
+  static final Path TARGET = ROOT.resolve("assembly/tests/target");
 
   /** Emptied by the next run, so that the logs of a failure can be read. */
   private static final Path SCRATCH = TARGET.resolve("scratch");
