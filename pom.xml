@@ -28,17 +28,26 @@
   </modules>
 
   <properties>
-    <!-- The release that Brigade patches, and the checksum of Apache's tarball of it. -->
-    <spark.version>4.1.2</spark.version>
-    <spark.tarball.sha256>cf8035f265f9c3307baa2ed863897b5473c812dc1791302ba94798c2aad686f9</spark.tarball.sha256>
+    <!-- The release whose jars the distribution has, and which spark.version reports. -->
+    <spark.version>4.1.4</spark.version>
 
     <!--
-      Not every Maven mirror has that release's spark-hive. This one has the same classes, which
-      build/add-brigade checks against the base.
+      Not every part of that release can be had from every mirror. The versions below are the latest
+      that can. docs/development.md says how to move each of them.
     -->
-    <spark.hive.version>4.1.1</spark.hive.version>
 
-    <!-- These follow the versions in that release's jars/ folder. -->
+    <!-- The sources that the patches apply to, and the tests jars of the same releases. -->
+    <spark.sources.version>4.1.3</spark.sources.version>
+    <spark.hive.sources.version>4.1.1</spark.hive.sources.version>
+
+    <!-- The Connect server. -->
+    <spark.connect.version>4.1.3</spark.connect.version>
+
+    <!-- The base, which supplies Python, the scripts and three jars, and the checksum of Apache's tarball of it. -->
+    <spark.base.version>4.1.2</spark.base.version>
+    <spark.tarball.sha256>cf8035f265f9c3307baa2ed863897b5473c812dc1791302ba94798c2aad686f9</spark.tarball.sha256>
+
+    <!-- These follow the versions in Spark's jars/ folder. -->
     <scala.version>2.13.17</scala.version>
     <guava.version>33.4.8-jre</guava.version>
     <hadoop.version>3.4.2</hadoop.version>

@@ -50,7 +50,7 @@
     <dependency>
       <groupId>org.apache.spark</groupId>
       <artifactId>spark-hive_2.13</artifactId>
-      <version>${spark.hive.version}</version>
+      <version>${spark.version}</version>
       <scope>provided</scope>
       <exclusions>
         <exclusion>

@@ -44,6 +44,15 @@ jar_stem() {
   echo "$(pom_value spark.artifact "$root/$1/pom.xml")-$(pom_value spark.version)"
 }
 
+# Prints the release whose sources a module's patches apply to.
+sources_version() {
+  if [[ $1 == sql/hive ]]; then
+    pom_value spark.hive.sources.version
+  else
+    pom_value spark.sources.version
+  fi
+}
+
 # Runs git without the user's settings, which could change a diff or how it applies.
 plain_git() {
   GIT_CONFIG_GLOBAL=/dev/null GIT_CONFIG_NOSYSTEM=1 LC_ALL=C git "$@"

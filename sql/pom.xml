@@ -14,11 +14,12 @@
 
   <!-- A module sets spark.artifact, the jar it rebuilds, and spark.module, its prefix in patches. -->
   <properties>
-    <spark.artifact.version>${spark.version}</spark.artifact.version>
+    <sources.version>${spark.sources.version}</sources.version>
     <upstream.directory>${project.build.directory}/upstream</upstream.directory>
     <patched.directory>${project.build.directory}/patched</patched.directory>
     <released.jar>${upstream.directory}/${spark.artifact}-${spark.version}.jar</released.jar>
-    <sources.jar>${upstream.directory}/${spark.artifact}-${spark.version}-sources.jar</sources.jar>
+    <sources.jar>${upstream.directory}/${spark.artifact}-${sources.version}-sources.jar</sources.jar>
+    <classes.of.sources.jar>${upstream.directory}/${spark.artifact}-${sources.version}.jar</classes.of.sources.jar>
     <rebuilt.jar>${project.build.directory}/${spark.artifact}-${spark.version}.jar</rebuilt.jar>
   </properties>
 
@@ -55,15 +56,18 @@
                   <artifactItem>
                     <groupId>org.apache.spark</groupId>
                     <artifactId>${spark.artifact}</artifactId>
-                    <version>${spark.artifact.version}</version>
-                    <destFileName>${spark.artifact}-${spark.version}.jar</destFileName>
+                    <version>${spark.version}</version>
                   </artifactItem>
                   <artifactItem>
                     <groupId>org.apache.spark</groupId>
                     <artifactId>${spark.artifact}</artifactId>
-                    <version>${spark.artifact.version}</version>
+                    <version>${sources.version}</version>
+                  </artifactItem>
+                  <artifactItem>
+                    <groupId>org.apache.spark</groupId>
+                    <artifactId>${spark.artifact}</artifactId>
+                    <version>${sources.version}</version>
                     <classifier>sources</classifier>
-                    <destFileName>${spark.artifact}-${spark.version}-sources.jar</destFileName>
                   </artifactItem>
                 </artifactItems>
               </configuration>
@@ -195,7 +199,7 @@
             <!-- Of two entries with one name, the first is kept. -->
             <extraArtifacts>
               <extraArtifact>${project.groupId}:${project.artifactId}:jar:overlay:${project.version}</extraArtifact>
-              <extraArtifact>org.apache.spark:${spark.artifact}:${spark.artifact.version}</extraArtifact>
+              <extraArtifact>org.apache.spark:${spark.artifact}:${spark.version}</extraArtifact>
             </extraArtifacts>
             <relocations>
               <relocation>

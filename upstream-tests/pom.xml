@@ -29,7 +29,7 @@
     <dependency>
       <groupId>org.apache.spark</groupId>
       <artifactId>spark-catalyst_2.13</artifactId>
-      <version>${spark.version}</version>
+      <version>${spark.sources.version}</version>
       <classifier>tests</classifier>
       <scope>test</scope>
       <exclusions>
@@ -55,7 +55,7 @@
     <dependency>
       <groupId>org.apache.spark</groupId>
       <artifactId>spark-hive_2.13</artifactId>
-      <version>${spark.hive.version}</version>
+      <version>${spark.hive.sources.version}</version>
       <classifier>tests</classifier>
       <scope>test</scope>
       <exclusions>

@@ -79,8 +79,7 @@
                 <artifactItem>
                   <groupId>org.apache.spark</groupId>
                   <artifactId>spark-hive_2.13</artifactId>
-                  <version>${spark.hive.version}</version>
-                  <destFileName>spark-hive_2.13-${spark.version}.jar</destFileName>
+                  <version>${spark.version}</version>
                 </artifactItem>
               </artifactItems>
             </configuration>

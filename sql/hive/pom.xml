@@ -13,7 +13,7 @@
 
   <properties>
     <spark.artifact>spark-hive_2.13</spark.artifact>
-    <spark.artifact.version>${spark.hive.version}</spark.artifact.version>
+    <sources.version>${spark.hive.sources.version}</sources.version>
     <spark.module>sql/hive</spark.module>
     <!-- The one that hadoop-aws depends on. -->
     <aws.sdk.version>2.29.52</aws.sdk.version>
@@ -35,7 +35,7 @@
     <dependency>
       <groupId>org.apache.spark</groupId>
       <artifactId>spark-hive_2.13</artifactId>
-      <version>${spark.hive.version}</version>
+      <version>${spark.version}</version>
       <scope>provided</scope>
       <exclusions>
         <exclusion>
@@ -75,18 +75,6 @@
       </plugin>
       <plugin>
         <artifactId>maven-shade-plugin</artifactId>
-        <configuration>
-          <!-- These name spark.hive.version, which a scanner would take for the version of Spark. -->
-          <filters>
-            <filter>
-              <artifact>org.apache.spark:${spark.artifact}</artifact>
-              <excludes>
-                <exclude>META-INF/DEPENDENCIES</exclude>
-                <exclude>META-INF/maven/org.apache.spark/**</exclude>
-              </excludes>
-            </filter>
-          </filters>
-        </configuration>
       </plugin>
       <plugin>
         <groupId>org.codehaus.mojo</groupId>

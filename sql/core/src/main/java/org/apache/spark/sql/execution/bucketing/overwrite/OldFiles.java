@@ -22,6 +22,8 @@ import org.apache.spark.brigade.publish.Chores;
 import org.apache.spark.brigade.publish.FileVersion;
 import org.apache.spark.brigade.publish.Write;
 import org.apache.spark.internal.io.FileCommitProtocol;
+import org.apache.spark.sql.catalyst.bucketing.BucketError;
+import org.apache.spark.sql.errors.QueryExecutionErrors;
 import org.apache.spark.sql.execution.bucketing.storage.FileOperations;
 import org.apache.spark.sql.execution.bucketing.storage.HadoopStorage;
 import org.apache.spark.sql.execution.bucketing.storage.Links;
@@ -53,6 +55,9 @@ public final class OldFiles {
   /** For each directory, the relative paths of its old entries. */
   private final Map<Path, Set<String>> noted = new LinkedHashMap<>();
 
+  /** The directories that can be neither kept beside the new files nor set aside. */
+  private final List<Path> deletedFirst = new ArrayList<>();
+
   private final Map<Path, Path> setAside = new HashMap<>();
   private final List<Chores.Chore> onFailure = new ArrayList<>();
   private Optional<SuccessMarker> marker = Optional.empty();
@@ -79,7 +84,8 @@ public final class OldFiles {
    */
   public boolean deleteWithJob(FileSystem fs, Path path, boolean recursive) throws IOException {
     if (!StockProtocols.deletesAsStock(committer)) {
-      return committer.deleteWithJob(fs, path, recursive);
+      deletedFirst.add(path);
+      return true;
     }
     boolean goesOn = false;
     try {
@@ -88,6 +94,17 @@ public final class OldFiles {
     } finally {
       if (!goesOn) {
         restore();
+      }
+    }
+  }
+
+  /** Deletes what must be gone before the job starts. By now Spark has accepted the write. */
+  public void clearForJob() throws IOException {
+    for (Path path : deletedFirst) {
+      FileSystem fs = path.getFileSystem(conf);
+      // A partition with a location of its own may have lain within an earlier directory.
+      if (fs.exists(path) && !committer.deleteWithJob(fs, path, true)) {
+        throw BucketError.unchecked(QueryExecutionErrors.cannotClearOutputDirectoryError(path));
       }
     }
   }
@@ -137,7 +154,8 @@ public final class OldFiles {
     }
     boolean isKnown = KnownWriters.include(committer, format, output, conf);
     if (!isKnown && (path.isRoot() || !Mounts.hasDirectories(fs, path))) {
-      return committer.deleteWithJob(fs, path, true);
+      deletedFirst.add(path);
+      return true;
     }
     // The committer would otherwise also commit the task output that a killed job has left here.
     FileOperations.deleteTree(fs, new Path(path, FileOutputCommitter.PENDING_DIR_NAME));

@@ -35,6 +35,7 @@ import org.apache.spark.sql.execution.metric.SQLMetric;
 import org.apache.spark.sql.execution.metric.SQLMetrics;
 import scala.Option;
 import scala.collection.immutable.Seq;
+import scala.runtime.BoxedUnit;
 
 /** Runs stock's writer for one write, through the configured commit protocol. */
 final class FormatWriter {
@@ -237,6 +238,7 @@ final class FormatWriter {
                 Option.empty(),
                 Interop.seq(trackers),
                 RoundTrip.options(command, intent),
-                staticColumns));
+                staticColumns,
+                () -> BoxedUnit.UNIT));
   }
 }

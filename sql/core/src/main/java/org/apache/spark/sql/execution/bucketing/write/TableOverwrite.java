@@ -9,7 +9,6 @@ import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SaveMode;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.catalyst.bucketing.BucketError;
 import org.apache.spark.sql.catalyst.bucketing.BucketedTables;
 import org.apache.spark.sql.catalyst.bucketing.Interop;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
@@ -19,7 +18,6 @@ import org.apache.spark.sql.catalyst.catalog.SessionCatalog;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.trees.TreeNodeTag;
 import org.apache.spark.sql.catalyst.util.CharVarcharUtils;
-import org.apache.spark.sql.errors.QueryCompilationErrors;
 import org.apache.spark.sql.execution.CommandExecutionMode;
 import org.apache.spark.sql.execution.bucketing.catalog.CatalogEntries;
 import org.apache.spark.sql.execution.bucketing.catalog.NewTables;
@@ -34,8 +32,6 @@ import org.apache.spark.sql.execution.datasources.DataSource;
 import org.apache.spark.sql.execution.datasources.FileFormat;
 import org.apache.spark.sql.execution.datasources.V1WriteCommand;
 import org.apache.spark.sql.internal.SessionState;
-import org.apache.spark.sql.sources.CreatableRelationProvider;
-import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 import scala.Function1;
 import scala.Option;
@@ -85,25 +81,6 @@ public final class TableOverwrite {
     return DDLUtils.isHiveTable(declared)
         ? keepsOld(session, declared)
         : mayReadOld(session, declared);
-  }
-
-  /**
-   * Drops the old table at once, for a source that is not made of files and may want its place
-   * free. What that source refuses without looking at a row is refused first.
-   */
-  public static void dropOld(SparkSession session, CatalogTable declared, LogicalPlan query) {
-    if (!DDLUtils.isHiveTable(declared)
-        && source(session, declared, Map.of()).providingInstance()
-            instanceof CreatableRelationProvider provider) {
-      for (StructField column : query.schema().fields()) {
-        if (!provider.supportsDataType(column.dataType())) {
-          throw BucketError.unchecked(
-              QueryCompilationErrors.dataTypeUnsupportedByDataSourceError(
-                  provider.toString(), column));
-        }
-      }
-    }
-    session.sessionState().catalog().dropTable(declared.identifier(), true, false);
   }
 
   /** Runs stock's own write of an unbucketed native table, and drops the old table on the way. */
