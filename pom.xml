@@ -21,6 +21,7 @@
     <module>sql/catalyst</module>
     <module>sql/core</module>
     <module>sql/hive</module>
+    <module>assembly/links</module>
     <module>assembly/tests</module>
     <module>benchmark</module>
     <module>peers</module>
@@ -46,6 +47,10 @@
     <!-- The base, which supplies Python, the scripts and three jars, and the checksum of Apache's tarball of it. -->
     <spark.base.version>4.1.2</spark.base.version>
     <spark.tarball.sha256>cf8035f265f9c3307baa2ed863897b5473c812dc1791302ba94798c2aad686f9</spark.tarball.sha256>
+
+    <!-- The distribution has these in place of Spark's, which have known vulnerabilities. -->
+    <netty.version>4.2.22.Final</netty.version>
+    <lz4.version>1.17.1</lz4.version>
 
     <!-- These follow the versions in Spark's jars/ folder. -->
     <scala.version>2.13.17</scala.version>

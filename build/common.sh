@@ -7,6 +7,10 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 tools=$root/work/tools
 [[ :$PATH: == *:"$tools/bin":* ]] || PATH+=:$tools/bin
 
+# The checksum of every jar of the distribution but the patched ones.
+# shellcheck disable=SC2034
+pinned_jars=$root/assembly/jars.sha256
+
 fail() {
   printf 'error: %s\n' "$*" >&2
   exit 1

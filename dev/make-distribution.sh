@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Builds dist/, a SPARK_HOME, from a stock Spark and our three jars.
+# Builds dist/, a SPARK_HOME, from the scripts and Python of a stock Spark and the jars that assembly/pom.xml lists.
 set -euo pipefail
 source "$(dirname "$0")/../build/common.sh"
 
@@ -34,7 +34,9 @@ trap 'rm -rf "$staging"' EXIT
 
 [[ -n $base ]] || base=$("$root/build/fetch-base" "$root/work/base")
 "$root/build/lay-out-base" "$base" "$staging/dist"
-"$root/build/mvn" --projects sql/hive --also-make -Dmaven.test.skip "${phases[@]}"
+"$root/build/mvn" --projects sql/hive,assembly/links --also-make -Dmaven.test.skip "${phases[@]}"
+"$root/build/replace-jars" "$staging/dist"
+"$root/build/check-links" "$staging/dist"
 "$root/build/add-brigade" "$staging/dist"
 rm -rf "$root/dist"
 mv "$staging/dist" "$root/dist"

@@ -96,6 +96,21 @@
               </configuration>
             </execution>
             <execution>
+              <id>check-backports</id>
+              <phase>package</phase>
+              <goals>
+                <goal>exec</goal>
+              </goals>
+              <configuration>
+                <executable>${brigade.root}/build/check-backports</executable>
+                <arguments>
+                  <argument>${project.build.outputDirectory}</argument>
+                  <argument>${classes.of.sources.jar}</argument>
+                  <argument>${released.jar}</argument>
+                </arguments>
+              </configuration>
+            </execution>
+            <execution>
               <id>drop-stale-classes</id>
               <phase>package</phase>
               <goals>

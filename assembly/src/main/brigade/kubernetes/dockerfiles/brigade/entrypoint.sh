@@ -31,6 +31,9 @@ case $1 in
       "$SPARK_DIST_CLASSPATH" "$PWD"; do
       class_path+=${entry:+:$entry}
     done
+    if [[ -n $SPARK_EXECUTOR_LIBRARY_PATH ]]; then
+      export LD_LIBRARY_PATH=$SPARK_EXECUTOR_LIBRARY_PATH${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
+    fi
     exec tini -s -- "${JAVA_HOME:+$JAVA_HOME/bin/}java" "${java_options[@]}" \
       "-Xms$SPARK_EXECUTOR_MEMORY" "-Xmx$SPARK_EXECUTOR_MEMORY" -cp "$class_path" \
       org.apache.spark.scheduler.cluster.k8s.KubernetesExecutorBackend \
