@@ -281,7 +281,8 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <configuration>
             <argLine>-Xmx2g -Xss4m -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m -XX:+UseParallelGC -Duser.timezone=UTC "@${brigade.root}/build/spark-jvm-options"</argLine>
-            <workingDirectory>${project.build.directory}/test-work</workingDirectory>
+            <forkCount>2</forkCount>
+            <workingDirectory>${project.build.directory}/test-work-${surefire.forkNumber}</workingDirectory>
             <environmentVariables>
               <SPARK_LOCAL_IP>127.0.0.1</SPARK_LOCAL_IP>
             </environmentVariables>

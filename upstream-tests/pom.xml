@@ -106,6 +106,24 @@
 
   <build>
     <plugins>
+      <!-- XmlSuite opens these as files. -->
+      <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <executions>
+          <execution>
+            <phase>process-test-resources</phase>
+            <goals>
+              <goal>unpack-dependencies</goal>
+            </goals>
+            <configuration>
+              <includeArtifactIds>spark-sql_2.13</includeArtifactIds>
+              <includeClassifiers>tests</includeClassifiers>
+              <includes>test-data/xml-resources/**</includes>
+              <outputDirectory>${project.build.testOutputDirectory}</outputDirectory>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
       <plugin>
         <groupId>net.alchim31.maven</groupId>
         <artifactId>scala-maven-plugin</artifactId>

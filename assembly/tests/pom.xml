@@ -155,6 +155,9 @@
             <brigade.tarball>${brigade.root}/spark-${spark.version}-bin-brigade.tgz</brigade.tarball>
             <brigade.version>${project.version}</brigade.version>
             <brigade.spark.version>${spark.version}</brigade.spark.version>
+            <brigade.base.version>${spark.base.version}</brigade.base.version>
+            <brigade.sources.version>${spark.sources.version}</brigade.sources.version>
+            <brigade.hive.sources.version>${spark.hive.sources.version}</brigade.hive.sources.version>
           </systemPropertyVariables>
           <environmentVariables>
             <SPARK_LOCAL_IP>127.0.0.1</SPARK_LOCAL_IP>

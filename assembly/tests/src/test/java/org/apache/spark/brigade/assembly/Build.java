@@ -15,6 +15,7 @@ final class Build {
   static final Path TARBALL = Path.of(System.getProperty("brigade.tarball"));
   static final String VERSION = System.getProperty("brigade.version");
   static final String SPARK_VERSION = System.getProperty("brigade.spark.version");
+  static final String BASE_VERSION = System.getProperty("brigade.base.version");
   static final Path TARGET = ROOT.resolve("assembly/tests/target");
 
   /** Emptied by the next run, so that the logs of a failure can be read. */
@@ -38,6 +39,18 @@ final class Build {
   }
 
   private Build() {}
+
+  /** Returns the stock Spark that the build starts from, in the shape of Apache's tarball. */
+  static Path base() throws IOException, InterruptedException {
+    Path base = SCRATCH.resolve("base");
+    if (!Files.exists(base)) {
+      Command fetch =
+          new Command(SCRATCH, ROOT.resolve("build/fetch-base"), ROOT.resolve("work/base"));
+      String fetched = fetch.succeed().output().trim();
+      new Command(SCRATCH, ROOT.resolve("build/lay-out-base"), fetched, base).succeed();
+    }
+    return base;
+  }
 
   static Path newFolder(String name) throws IOException {
     return Files.createTempDirectory(SCRATCH, name + "-");

@@ -16,7 +16,7 @@ import org.junit.jupiter.api.Test;
 
 /** The download of Apache's tarball, from a mirror on loopback. */
 class FetchBaseTest {
-  private static final String NAME = "spark-" + Build.SPARK_VERSION + "-bin-hadoop3.tgz";
+  private static final String NAME = "spark-" + Build.BASE_VERSION + "-bin-hadoop3.tgz";
   private static final byte[] CONTENT = "a tarball".getBytes(StandardCharsets.UTF_8);
 
   private final AtomicInteger downloads = new AtomicInteger();
@@ -30,7 +30,7 @@ class FetchBaseTest {
   void startMirror() throws Exception {
     mirror = HttpServer.create(new InetSocketAddress(Loopback.HOST, 0), 0);
     mirror.createContext(
-        "/spark/spark-" + Build.SPARK_VERSION + "/" + NAME,
+        "/spark/spark-" + Build.BASE_VERSION + "/" + NAME,
         exchange -> {
           downloads.incrementAndGet();
           exchange.sendResponseHeaders(200, CONTENT.length);

@@ -152,13 +152,14 @@ class ImageTest {
                   "SPARK_RESOURCE_PROFILE_ID=0",
                   "SPARK_EXECUTOR_POD_IP=" + Loopback.HOST,
                   "SPARK_EXECUTOR_POD_NAME=pod",
+                  "SPARK_EXECUTOR_LIBRARY_PATH=/opt/native",
                   "SPARK_JAVA_OPT_0=-XshowSettings:properties",
                   "SPARK_JAVA_OPT_10=-Dorder=the last",
                   "SPARK_JAVA_OPT_2=-Dorder=earlier",
                   "/opt/entrypoint.sh",
                   "executor")
               .refusal();
-      assertThat(errors).contains("order = the last");
+      assertThat(errors).contains("order = the last", "java.library.path = /opt/native");
       assertThat(firstByte).succeedsWithin(Duration.ofSeconds(1)).isNotEqualTo(-1);
     }
   }

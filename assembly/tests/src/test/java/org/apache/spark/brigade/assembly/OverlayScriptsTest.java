@@ -88,6 +88,25 @@ class OverlayScriptsTest {
     }
   }
 
+  @Test
+  void refusesToUndoAChangeOfTheLaterReleaseThatNoBackportFollows() throws Exception {
+    // Any compiled class can stand for that of a patched file.
+    Path classes = Build.resource("");
+    String entry = Loopback.class.getName().replace('.', '/') + ".class";
+    Path earlier = Files.move(zip("earlier", entry), checkout.folder().resolve("earlier.jar"));
+    Path later = zip("later", entry);
+    Path backport = checkout.root().resolve("patches/backports/c.patch");
+    String patch = PATCH.replace("A.scala", "Loopback.java");
+
+    checkout.command("build/check-backports", classes, earlier, earlier).succeed();
+
+    Command check = checkout.command("build/check-backports", classes, earlier, later);
+    Build.write(backport, "For Spark 4.0.0\n" + patch);
+    assertThat(check.refusal()).contains("no patch in patches/backports", "Loopback.java");
+    Build.write(backport, "For Spark " + Build.SPARK_VERSION + "\n" + patch);
+    check.succeed();
+  }
+
   private Command applyTo(String source) throws IOException {
     return checkout.command(
         "build/apply-patches", "sql/core", zip(source, "org/A.scala", "org/B.scala"), output);

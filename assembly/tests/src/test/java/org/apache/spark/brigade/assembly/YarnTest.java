@@ -64,6 +64,8 @@ class YarnTest {
     Installation spark =
         onYarn("yarn-slices", "client", warehouse)
             .set("spark.executor.cores", 4)
+            .set("spark.network.crypto.cipher", "AES/GCM/NoPadding")
+            .set("spark.network.crypto.authEngineVersion", 2)
             .set("spark.serializer", "org.apache.spark.serializer.KryoSerializer");
     Path file = spark.folder().resolve("report");
     spark
@@ -87,6 +89,8 @@ class YarnTest {
             .set("spark.submit.deployMode", mode)
             .set("spark.yarn.archive", ARCHIVE)
             .set("spark.yarn.maxAppAttempts", 1)
+            .set("spark.authenticate", true)
+            .set("spark.network.crypto.enabled", true)
             .set("spark.sql.warehouse.dir", warehouse)
             .set("spark.driver.memory", "700m")
             .set("spark.executor.memory", "512m")

@@ -27,8 +27,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /**
- * The faults of stock Spark that patches/fixes corrects and that need no buckets. More are in
- * {@link StockOptimizerFaultsTest} and {@link StockPushdownFaultsTest}.
+ * The faults of stock Spark that our patches or its release 4.1.4 correct, and that need no
+ * buckets. More are in {@link StockOptimizerFaultsTest} and {@link StockPushdownFaultsTest}.
  */
 class StockFaultsTest {
   private final SparkSession spark = Sessions.create();
@@ -183,7 +183,7 @@ class StockFaultsTest {
             .add("b", DataTypes.LongType, true, id)
             .add(second, DataTypes.LongType, true, second.equals("a") ? Metadata.empty() : id);
     assertThatThrownBy(() -> rows(spark.read().schema(schema).parquet(path)))
-        .hasStackTraceContaining("Found duplicate field(s)");
+        .hasStackTraceContaining("PARQUET_FIELD_REQUESTED_MORE_THAN_ONCE");
   }
 
   @ParameterizedTest
