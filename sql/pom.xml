@@ -23,7 +23,27 @@
     <rebuilt.jar>${project.build.directory}/${spark.artifact}-${spark.version}.jar</rebuilt.jar>
   </properties>
 
+  <!-- The tests run on the distribution's Netty and lz4-java. -->
+  <dependencyManagement>
+    <dependencies>
+      <dependency>
+        <groupId>io.netty</groupId>
+        <artifactId>netty-bom</artifactId>
+        <version>${netty.version}</version>
+        <type>pom</type>
+        <scope>import</scope>
+      </dependency>
+    </dependencies>
+  </dependencyManagement>
+
   <dependencies>
+    <!-- This comes before Spark, and so hides the classes of org.lz4:lz4-java. -->
+    <dependency>
+      <groupId>at.yawk.lz4</groupId>
+      <artifactId>lz4-java</artifactId>
+      <version>${lz4.version}</version>
+      <scope>provided</scope>
+    </dependency>
     <dependency>
       <groupId>org.scala-lang</groupId>
       <artifactId>scala-library</artifactId>

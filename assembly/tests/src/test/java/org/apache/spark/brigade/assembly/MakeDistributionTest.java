@@ -84,7 +84,7 @@ class MakeDistributionTest {
     assertThat(differences(base, dist))
         .filteredOn(file -> !file.startsWith("jars/") && !file.contains("brigade"))
         .containsExactlyInAnyOrder(
-            "LICENSE", "NOTICE", "RELEASE", "bom.cdx.json", "bin/spark-submit");
+            "LICENSE", "NOTICE", "RELEASE", "bom.cdx.json", "bin/spark-submit", "yarn/shuffle-service.jar");
     assertThat(differences(Build.BRIGADE, dist))
         .filteredOn(file -> file.matches("jars/.*|RELEASE|bom.cdx.json"))
         .isEmpty();

@@ -107,8 +107,9 @@ public final class DynamicOverwrite {
   }
 
   /**
-   * Notes the old and the new files of each partition, for a committer that is no {@link
-   * FileOutputCommitter} and writes straight into the partitions.
+   * Notes the old and the new files of each partition, for a protocol that has a committer other
+   * than {@link FileOutputCommitter} write straight into the partitions. Spark's own protocols
+   * stage the files, and then nothing is noted.
    */
   private void noteWrittenInPlace(List<WriteTaskResult> results) throws IOException {
     String jobId = jobIdOf(staging);
