@@ -124,6 +124,7 @@
               <configuration>
                 <executable>${brigade.root}/build/check-backports</executable>
                 <arguments>
+                  <argument>${spark.module}</argument>
                   <argument>${project.build.outputDirectory}</argument>
                   <argument>${classes.of.sources.jar}</argument>
                   <argument>${released.jar}</argument>

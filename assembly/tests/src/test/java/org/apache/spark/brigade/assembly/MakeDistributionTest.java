@@ -72,19 +72,25 @@ class MakeDistributionTest {
     Build.write(base.resolve("yarn/shuffle-service.jar"), "shuffle");
     Build.write(base.resolve("R/lib/package.zip"), "R");
     Build.write(base.resolve("jars/postgresql-42.7.7.jar"), "a driver");
+    Build.write(base.resolve("jars/log4j-core-2.99.0.jar"), "a later release");
     new Command(checkout.folder(), "tar", "cf", "base.tar", "base").succeed();
     // The first build has passed these checks, and they change no byte.
     Build.write(
         checkout.root().resolve(".mvn/maven.config"), "-Derrorprone.skip\n-Djapicmp.skip\n");
 
     assertThat(checkout.command(SCRIPT, "--base", "base.tar").succeed().errors())
-        .contains("which are left out: postgresql\n");
+        .contains("which are left out: log4j-core-2.99.0.jar postgresql-42.7.7.jar\n");
 
     Path dist = checkout.root().resolve("dist");
     assertThat(differences(base, dist))
         .filteredOn(file -> !file.startsWith("jars/") && !file.contains("brigade"))
         .containsExactlyInAnyOrder(
-            "LICENSE", "NOTICE", "RELEASE", "bom.cdx.json", "bin/spark-submit", "yarn/shuffle-service.jar");
+            "LICENSE",
+            "NOTICE",
+            "RELEASE",
+            "bom.cdx.json",
+            "bin/spark-submit",
+            "yarn/shuffle-service.jar");
     assertThat(differences(Build.BRIGADE, dist))
         .filteredOn(file -> file.matches("jars/.*|RELEASE|bom.cdx.json"))
         .isEmpty();

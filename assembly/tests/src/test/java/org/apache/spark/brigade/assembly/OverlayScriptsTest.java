@@ -98,9 +98,10 @@ class OverlayScriptsTest {
     Path backport = checkout.root().resolve("patches/backports/c.patch");
     String patch = PATCH.replace("A.scala", "Loopback.java");
 
-    checkout.command("build/check-backports", classes, earlier, earlier).succeed();
+    checkout.command("build/check-backports", "sql/core", classes, earlier, earlier).succeed();
+    checkout.command("build/check-backports", "sql/core", classes, earlier, "absent.jar").refusal();
 
-    Command check = checkout.command("build/check-backports", classes, earlier, later);
+    Command check = checkout.command("build/check-backports", "sql/core", classes, earlier, later);
     Build.write(backport, "For Spark 4.0.0\n" + patch);
     assertThat(check.refusal()).contains("no patch in patches/backports", "Loopback.java");
     Build.write(backport, "For Spark " + Build.SPARK_VERSION + "\n" + patch);

@@ -2,9 +2,17 @@ package org.apache.spark.sql.hive.bucketing;
 
 import static org.apache.spark.sql.hive.bucketing.StockFaultsTest.rows;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.util.concurrent.CompletableFuture;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.Path;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.execution.streaming.checkpointing.CheckpointFileManager.CancellableFSDataOutputStream;
+import org.apache.spark.sql.execution.streaming.checkpointing.FileSystemBasedCheckpointFileManager;
+import org.apache.spark.sql.streaming.StreamingQuery;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 
 /**
  * Faults that Spark 4.1.4 fixes, and for which Apache's tests cannot be had. The others are in
@@ -46,5 +54,50 @@ class LaterFixesTest {
                     .load(path)
                     .select("z")))
         .containsExactly("3");
+  }
+
+  /** Fails the write of a batch's offsets, but not before that batch has ended. */
+  public static class FailingOffsets extends FileSystemBasedCheckpointFileManager {
+    static final CompletableFuture<Void> BATCH_ENDED = new CompletableFuture<>();
+
+    public FailingOffsets(Path path, Configuration conf) {
+      super(path, conf);
+    }
+
+    @Override
+    public CancellableFSDataOutputStream createAtomic(Path file, boolean overwrite) {
+      if (file.getParent().getName().equals("offsets")) {
+        BATCH_ENDED.join();
+        throw new IllegalStateException("no room for the offsets");
+      }
+      return super.createAtomic(file, overwrite);
+    }
+  }
+
+  @Test
+  @Timeout(120)
+  void anAsynchronousLogRecordsNoCommitAfterAFailedWrite() throws Exception {
+    spark
+        .conf()
+        .set("spark.sql.streaming.checkpointFileManagerClass", FailingOffsets.class.getName());
+    java.nio.file.Path checkpoint = Sessions.scratch().resolve("checkpoint");
+    StreamingQuery query =
+        spark
+            .readStream()
+            .format("rate-micro-batch")
+            .option("rowsPerBatch", 1)
+            .load()
+            .writeStream()
+            .format("noop")
+            .option("asyncProgressTrackingEnabled", true)
+            .option("checkpointLocation", checkpoint.toString())
+            .start();
+    while (query.isActive() && query.lastProgress() == null) {
+      Thread.sleep(50);
+    }
+    FailingOffsets.BATCH_ENDED.complete(null);
+
+    assertThatThrownBy(query::awaitTermination).hasStackTraceContaining("no room for the offsets");
+    assertThat(checkpoint.resolve("commits")).isEmptyDirectory();
   }
 }

@@ -49,6 +49,24 @@ class TableOverwriteTest {
     assertThat(DB.run("SHOW TABLES LIKE 'brigade*'").rows()).isEmpty();
   }
 
+  @Test
+  void aViewOfThatNameStaysUntilTheTableIsWritten() {
+    DB.run("CREATE VIEW " + t + " AS SELECT 1 AS id");
+    String rows = "SELECT id FROM range(3)";
+
+    assertThatThrownBy(
+            () ->
+                overwrite(rows, "parquet")
+                    .bucketBy(2, "id")
+                    .option("compression", "none such")
+                    .saveAsTable(t))
+        .hasMessageContaining("CODEC_NOT_AVAILABLE");
+    assertThat(DB.spark.table(t).count()).isEqualTo(1);
+
+    overwrite(rows, "parquet").bucketBy(2, "id").saveAsTable(t);
+    assertHolds(rows);
+  }
+
   @ParameterizedTest
   @CsvSource({
     "USING parquet, parquet, true",

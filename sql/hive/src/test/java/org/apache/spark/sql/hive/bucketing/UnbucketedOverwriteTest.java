@@ -304,6 +304,21 @@ class UnbucketedOverwriteTest {
   }
 
   @Test
+  void aWriteThatSparkRefusesTouchesNoFile() throws IOException {
+    overwrite(OLD).parquet(path.toString());
+    Files.writeString(path.resolve("_SUCCESS"), "a report");
+    Files.createDirectories(path.resolve("_temporary/0/another job"));
+    List<String> before = tree(path);
+
+    assertThatThrownBy(
+            () -> overwrite(NEW).option("compression", "none such").parquet(path.toString()))
+        .hasMessageContaining("CODEC_NOT_AVAILABLE");
+
+    assertThat(tree(path)).isEqualTo(before);
+    assertThat(path.resolve("_SUCCESS")).hasContent("a report");
+  }
+
+  @Test
   void aDynamicOverwriteReplacesUnderACommitterThatIsNoFileOutputCommitter() {
     overwrite(OLD).partitionBy("d").orc(path.toString());
     overwrite(NEW)

@@ -22,8 +22,6 @@ import org.apache.spark.brigade.publish.Chores;
 import org.apache.spark.brigade.publish.FileVersion;
 import org.apache.spark.brigade.publish.Write;
 import org.apache.spark.internal.io.FileCommitProtocol;
-import org.apache.spark.sql.catalyst.bucketing.BucketError;
-import org.apache.spark.sql.errors.QueryExecutionErrors;
 import org.apache.spark.sql.execution.bucketing.storage.FileOperations;
 import org.apache.spark.sql.execution.bucketing.storage.HadoopStorage;
 import org.apache.spark.sql.execution.bucketing.storage.Links;
@@ -55,9 +53,6 @@ public final class OldFiles {
   /** For each directory, the relative paths of its old entries. */
   private final Map<Path, Set<String>> noted = new LinkedHashMap<>();
 
-  /** The directories that can be neither kept beside the new files nor set aside. */
-  private final List<Path> deletedFirst = new ArrayList<>();
-
   private final Map<Path, Path> setAside = new HashMap<>();
   private final List<Chores.Chore> onFailure = new ArrayList<>();
   private Optional<SuccessMarker> marker = Optional.empty();
@@ -79,34 +74,28 @@ public final class OldFiles {
   }
 
   /**
-   * Replaces {@link FileCommitProtocol#deleteWithJob}, and only notes the files. Returns false if
-   * they could not be deleted later.
+   * Changes the job's settings for a commit that has old files beside it. No file is touched, since
+   * Spark may still refuse the write.
    */
-  public boolean deleteWithJob(FileSystem fs, Path path, boolean recursive) throws IOException {
-    if (!StockProtocols.deletesAsStock(committer)) {
-      deletedFirst.add(path);
-      return true;
+  public void prepareJob() throws IOException {
+    if (!KnownWriters.include(committer, format, output, conf)) {
+      return;
     }
-    boolean goesOn = false;
-    try {
-      goesOn = note(fs, path);
-      return goesOn;
-    } finally {
-      if (!goesOn) {
-        restore();
-      }
+    summary = ParquetSummary.postpone(format, output, conf);
+    marker = SuccessMarker.postpone(output, jobId, conf);
+    if (conf.getTrimmed(CONFLICT_MODE, "").equalsIgnoreCase("fail")) {
+      conf.set(CONFLICT_MODE, "append");
     }
   }
 
-  /** Deletes what must be gone before the job starts. By now Spark has accepted the write. */
-  public void clearForJob() throws IOException {
-    for (Path path : deletedFirst) {
-      FileSystem fs = path.getFileSystem(conf);
-      // A partition with a location of its own may have lain within an earlier directory.
-      if (fs.exists(path) && !committer.deleteWithJob(fs, path, true)) {
-        throw BucketError.unchecked(QueryExecutionErrors.cannotClearOutputDirectoryError(path));
-      }
-    }
+  /**
+   * Replaces {@link FileCommitProtocol#deleteWithJob}, and only notes the files. Returns false if
+   * they could not be deleted later. Call it within {@link #keptOnFailure}.
+   */
+  public boolean deleteWithJob(FileSystem fs, Path path, boolean recursive) throws IOException {
+    return StockProtocols.deletesAsStock(committer)
+        ? note(fs, path)
+        : committer.deleteWithJob(fs, path, recursive);
   }
 
   /** Runs a step of the write. If that fails, the new files go and the old ones stay. */
@@ -154,8 +143,7 @@ public final class OldFiles {
     }
     boolean isKnown = KnownWriters.include(committer, format, output, conf);
     if (!isKnown && (path.isRoot() || !Mounts.hasDirectories(fs, path))) {
-      deletedFirst.add(path);
-      return true;
+      return committer.deleteWithJob(fs, path, true);
     }
     // The committer would otherwise also commit the task output that a killed job has left here.
     FileOperations.deleteTree(fs, new Path(path, FileOutputCommitter.PENDING_DIR_NAME));
@@ -170,23 +158,11 @@ public final class OldFiles {
     for (Path link : Links.below(path)) {
       setAside(link);
     }
-    if (noted.isEmpty()) {
-      prepareJob();
-    }
     noted.put(path, entries.stream().map(FileVersion::name).collect(toSet()));
     if (path.equals(output) && fs.delete(SuccessMarker.in(output), false)) {
       onFailure.add(() -> fs.create(SuccessMarker.in(output)).close());
     }
     return true;
-  }
-
-  /** Changes the job's settings for a commit that has old files beside it. */
-  private void prepareJob() throws IOException {
-    summary = ParquetSummary.postpone(format, output, conf);
-    marker = SuccessMarker.postpone(output, jobId, conf);
-    if (conf.getTrimmed(CONFLICT_MODE, "").equalsIgnoreCase("fail")) {
-      conf.set(CONFLICT_MODE, "append");
-    }
   }
 
   private void restore() {

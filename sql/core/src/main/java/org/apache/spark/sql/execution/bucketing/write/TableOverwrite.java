@@ -69,6 +69,16 @@ public final class TableOverwrite {
             || source(session, declared, Map.of()).providingInstance() instanceof FileFormat);
   }
 
+  /**
+   * Whether the name is that of a view, and the new table is made of files. A view has no files
+   * that could be in their way, so it stays until they are written.
+   */
+  public static boolean keepsView(SparkSession session, CatalogTable declared) {
+    return session.sessionState().catalog().tableExists(declared.identifier())
+        && old(session, declared).isEmpty()
+        && source(session, declared, Map.of()).providingInstance() instanceof FileFormat;
+  }
+
   /** Whether the query may read the old table, which stock Spark refuses. */
   public static boolean mayReadOld(SparkSession session, CatalogTable declared) {
     return keepsOld(session, declared)
