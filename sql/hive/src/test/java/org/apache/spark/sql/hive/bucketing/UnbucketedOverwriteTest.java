@@ -15,18 +15,21 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.mapreduce.JobContext;
+import org.apache.hadoop.mapreduce.OutputCommitter;
 import org.apache.hadoop.mapreduce.TaskAttemptContext;
 import org.apache.hadoop.mapreduce.lib.output.FileOutputCommitter;
 import org.apache.hadoop.mapreduce.lib.output.committer.manifest.ManifestCommitterFactory;
 import org.apache.parquet.hadoop.ParquetFileReader;
 import org.apache.parquet.io.LocalInputFile;
 import org.apache.spark.internal.io.FileNameSpec;
+import org.apache.spark.internal.io.HadoopMapReduceCommitProtocol;
 import org.apache.spark.sql.DataFrameWriter;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.catalyst.catalog.CatalogTableType;
 import org.apache.spark.sql.execution.datasources.SQLHadoopMapReduceCommitProtocol;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -178,9 +181,9 @@ class UnbucketedOverwriteTest {
     }
   }
 
-  @ParameterizedTest
-  @ValueSource(strings = {"static", "dynamic"})
-  void aCommittersReportAppearsOnlyOnceTheOldFilesAreGone(String mode) throws IOException {
+  @Test
+  @Tag("slow") // Only the slow tests have spark-hadoop-cloud.
+  void aCommittersReportAppearsOnlyOnceTheOldFilesAreGone() throws IOException {
     overwrite(OLD).partitionBy("d").orc(path.toString());
     Files.delete(path.resolve("_SUCCESS"));
     List<String> old = List.of(path.resolve("d=1").toFile().list());
@@ -197,7 +200,6 @@ class UnbucketedOverwriteTest {
         "org.apache.spark.internal.io.cloud.PathOutputCommitProtocol",
         () ->
             overwrite(NEW)
-                .option("partitionOverwriteMode", mode)
                 .option(
                     "mapreduce.outputcommitter.factory.scheme.file",
                     ManifestCommitterFactory.class.getName())
@@ -321,6 +323,10 @@ class UnbucketedOverwriteTest {
   @Test
   void aDynamicOverwriteReplacesUnderACommitterThatIsNoFileOutputCommitter() {
     overwrite(OLD).partitionBy("d").orc(path.toString());
+    overwriteDynamicallyWithTheManifestCommitter();
+  }
+
+  private void overwriteDynamicallyWithTheManifestCommitter() {
     overwrite(NEW)
         .option("partitionOverwriteMode", "dynamic")
         .option(
@@ -330,6 +336,43 @@ class UnbucketedOverwriteTest {
         .orc(path.toString());
     assertRows(
         DB.spark.read().orc(path.toString()), NEW + " UNION ALL " + OLD + " WHERE id % 2 = 0");
+  }
+
+  @Test
+  @Tag("slow")
+  void aDynamicOverwriteReplacesUnderTheProtocolForObjectStores() {
+    overwrite(OLD).partitionBy("d").orc(path.toString());
+    DB.with(
+        "spark.sql.sources.commitProtocolClass",
+        "org.apache.spark.internal.io.cloud.PathOutputCommitProtocol",
+        this::overwriteDynamicallyWithTheManifestCommitter);
+  }
+
+  /** Writes straight into the table, as spark-hadoop-cloud did before 4.1.4. */
+  public static class InPlace extends HadoopMapReduceCommitProtocol {
+    private final String table;
+
+    public InPlace(String jobId, String table, boolean dynamic) {
+      super(jobId, table, dynamic);
+      this.table = table;
+    }
+
+    @Override
+    public OutputCommitter setupCommitter(TaskAttemptContext task) {
+      return Warehouse.unchecked(() -> new FileOutputCommitter(new Path(table), task));
+    }
+  }
+
+  @Test
+  void aDynamicOverwriteRefusesAProtocolThatDoesNotStageItsFiles() {
+    overwrite(OLD).partitionBy("d").orc(path.toString());
+    DB.with(
+        "spark.sql.sources.commitProtocolClass",
+        InPlace.class.getName(),
+        () ->
+            assertThatThrownBy(this::overwriteDynamicallyWithTheManifestCommitter)
+                .hasStackTraceContaining("The commit protocol does not write to"));
+    assertRows(DB.spark.read().orc(path.toString()), OLD);
   }
 
   /** Commits a job by deleting its output. */

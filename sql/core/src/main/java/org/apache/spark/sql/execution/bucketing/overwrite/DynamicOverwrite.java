@@ -1,6 +1,5 @@
 package org.apache.spark.sql.execution.bucketing.overwrite;
 
-import static java.util.stream.Collectors.partitioningBy;
 import static java.util.stream.Collectors.toSet;
 
 import java.io.FileNotFoundException;
@@ -11,7 +10,6 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import org.apache.hadoop.conf.Configuration;
@@ -20,16 +18,14 @@ import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.mapreduce.JobContext;
 import org.apache.hadoop.mapreduce.OutputCommitter;
-import org.apache.hadoop.mapreduce.lib.output.FileOutputCommitter;
 import org.apache.hadoop.mapreduce.lib.output.FileOutputFormat;
-import org.apache.hadoop.mapreduce.lib.output.committer.manifest.ManifestCommitter;
+import org.apache.hadoop.mapreduce.lib.output.PathOutputCommitter;
 import org.apache.spark.brigade.publish.Chores;
 import org.apache.spark.internal.io.FileCommitProtocol;
 import org.apache.spark.internal.io.FileCommitProtocol.TaskCommitMessage;
 import org.apache.spark.sql.catalyst.bucketing.Interop;
 import org.apache.spark.sql.execution.bucketing.storage.FileOperations;
 import org.apache.spark.sql.execution.bucketing.storage.HadoopStorage;
-import org.apache.spark.sql.execution.bucketing.storage.Listings;
 import org.apache.spark.sql.execution.bucketing.storage.Mounts;
 import org.apache.spark.sql.execution.bucketing.storage.Parallel;
 import org.apache.spark.sql.execution.datasources.WriteTaskResult;
@@ -67,18 +63,8 @@ public final class DynamicOverwrite {
       return;
     }
     OutputCommitter committer = StockProtocols.committerOf(protocol);
-    // Other committers mark success in the staging directory, where nobody waits for it.
-    Optional<SuccessMarker> marker =
-        committer instanceof ManifestCommitter manifest
-                && !manifest.getOutputPath().getName().startsWith(STAGING)
-            ? SuccessMarker.postpone(
-                manifest.getOutputPath(), jobIdOf(output), job.getConfiguration())
-            : Optional.empty();
-    try {
-      committer.commitJob(job);
-    } finally {
-      marker.ifPresent(present -> Chores.attempt(present::collectReport));
-    }
+    requireStaged(committer, output);
+    committer.commitJob(job);
     Set<String> partitions = new TreeSet<>();
     Map<Path, Map<Path, Path>> elsewhere = new HashMap<>();
     for (TaskCommitMessage task : tasks) {
@@ -92,42 +78,19 @@ public final class DynamicOverwrite {
                       .computeIfAbsent(new Path(to).getParent(), any -> new HashMap<>())
                       .put(new Path(from), new Path(to)));
     }
-    DynamicOverwrite overwrite = new DynamicOverwrite(job.getConfiguration(), output);
-    if (!(committer instanceof FileOutputCommitter)) {
-      overwrite.noteWrittenInPlace(Interop.list(results));
-    }
-    overwrite.replace(partitions, elsewhere);
-    if (marker.isPresent()) {
-      marker.get().write();
-    }
+    new DynamicOverwrite(job.getConfiguration(), output).replace(partitions, elsewhere);
   }
 
-  private static String jobIdOf(Path staging) {
-    return staging.getName().substring(STAGING.length());
-  }
-
-  /**
-   * Notes the old and the new files of each partition, for a protocol that has a committer other
-   * than {@link FileOutputCommitter} write straight into the partitions. Spark's own protocols
-   * stage the files, and then nothing is noted.
-   */
-  private void noteWrittenInPlace(List<WriteTaskResult> results) throws IOException {
-    String jobId = jobIdOf(staging);
-    FileSystem fs = staging.getFileSystem(conf);
-    Set<String> partitions =
-        results.stream()
-            .flatMap(result -> Interop.list(result.summary().updatedPartitions().toSeq()).stream())
-            .collect(toSet());
-    for (String partition : partitions) {
-      Map<Boolean, List<Path>> isNew =
-          Listings.visible(fs, new Path(staging.getParent(), partition)).stream()
-              .map(FileStatus::getPath)
-              .collect(partitioningBy(file -> file.getName().contains(jobId)));
-      List<Path> added = isNew.getOrDefault(true, List.of());
-      if (!added.isEmpty()) {
-        old.addAll(isNew.getOrDefault(false, List.of()));
-        undo.push(() -> Parallel.forEach(added, file -> fs.delete(file, false)));
-      }
+  /** Refuses a committer that would put the new files beside the old ones, and replace nothing. */
+  private static void requireStaged(OutputCommitter committer, Path staging) throws IOException {
+    if (committer instanceof PathOutputCommitter files
+        && files.hasOutputPath()
+        && !files.getOutputPath().getName().equals(staging.getName())) {
+      throw new IOException(
+          "The commit protocol does not write to "
+              + staging
+              + ", so no partition was overwritten. If it comes from spark-hadoop-cloud, use the"
+              + " release of that jar that matches spark.version");
     }
   }
 
