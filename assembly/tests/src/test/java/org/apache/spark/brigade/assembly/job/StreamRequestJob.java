@@ -1,5 +1,7 @@
 package org.apache.spark.brigade.assembly.job;
 
+import java.io.File;
+import java.net.URI;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -29,8 +31,9 @@ public final class StreamRequestJob {
 
   public static void main(String[] arguments) throws Exception {
     SparkContext context = new SparkContext(new SparkConf());
-    context.addFile(arguments[0]);
-    String stream = "/files/" + Path.of(arguments[0]).getFileName();
+    // This is what addFile does on a cluster. In local mode it would serve nothing.
+    String address = context.env().rpcEnv().fileServer().addFile(new File(arguments[0]));
+    String stream = URI.create(address).getPath();
     RpcAddress driver = context.env().rpcEnv().address();
     TransportConf conf =
         SparkTransportConf.fromSparkConf(
