@@ -228,6 +228,10 @@
             <outputFile>${rebuilt.jar}</outputFile>
             <createDependencyReducedPom>false</createDependencyReducedPom>
             <artifactSet>
+              <includes>
+                <include>${project.groupId}:*</include>
+                <include>org.apache.spark:${spark.artifact}</include>
+              </includes>
               <excludes>
                 <exclude>${project.groupId}:*:jar:</exclude>
               </excludes>
