@@ -1,0 +1,13 @@
+package org.apache.spark.sql.execution.bucketing.campaign.queries;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import org.junit.jupiter.api.Test;
+
+/** A seeded sample of the random queries. {@link RandomRun} says how to choose others. */
+class RandomQueryTest {
+  @Test
+  void answersAreThoseOfUnbucketedTwins() {
+    assertThat(RandomRun.run()).as("failures, which the output shows in full").isEmpty();
+  }
+}
