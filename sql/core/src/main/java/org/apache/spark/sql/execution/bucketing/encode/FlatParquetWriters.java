@@ -4,10 +4,14 @@ import java.io.IOException;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.mapreduce.TaskAttemptContext;
 import org.apache.spark.sql.catalyst.bucketing.BucketError;
-import org.apache.spark.sql.execution.bucketing.codegen.ResultVectors;
+import org.apache.spark.sql.catalyst.expressions.codegen.CodeGenerator;
 import org.apache.spark.sql.execution.datasources.OutputWriter;
 import org.apache.spark.sql.execution.datasources.OutputWriterFactory;
+import org.apache.spark.sql.types.AtomicType;
 import org.apache.spark.sql.types.BinaryType;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DecimalType;
+import org.apache.spark.sql.types.StringType;
 import org.apache.spark.sql.types.StructType;
 
 /**
@@ -43,9 +47,15 @@ public final class FlatParquetWriters extends OutputWriterFactory {
   }
 
   private static boolean suits(StructType schema, Configuration conf) {
-    return schema.forall(
-            column ->
-                column.dataType() instanceof BinaryType || ResultVectors.canHold(column.dataType()))
+    return schema.forall(column -> canEncode(column.dataType()))
         && WriterSettings.areAllHonoured(conf);
+  }
+
+  private static boolean canEncode(DataType type) {
+    return type instanceof AtomicType
+        && (CodeGenerator.isPrimitiveType(type)
+            || type instanceof DecimalType
+            || type instanceof StringType
+            || type instanceof BinaryType);
   }
 }

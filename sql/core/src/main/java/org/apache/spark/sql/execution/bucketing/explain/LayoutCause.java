@@ -12,11 +12,11 @@ import org.apache.spark.sql.catalyst.plans.physical.ClusteredDistribution;
 import org.apache.spark.sql.catalyst.plans.physical.Partitioning;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.bucketing.listing.Directory;
+import org.apache.spark.sql.execution.bucketing.operator.ArrangeBucketsExec;
 import org.apache.spark.sql.execution.bucketing.plan.AlignedJoins;
 import org.apache.spark.sql.execution.bucketing.plan.Mismatch;
 import org.apache.spark.sql.execution.bucketing.scan.ScanDecision;
 import org.apache.spark.sql.execution.bucketing.shim.Plans;
-import org.apache.spark.sql.execution.bucketing.write.ArrangeBucketsExec;
 import org.apache.spark.sql.internal.SQLConf;
 
 /**

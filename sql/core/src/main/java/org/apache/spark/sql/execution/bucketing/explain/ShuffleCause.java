@@ -11,10 +11,10 @@ import org.apache.spark.sql.catalyst.plans.physical.Partitioning;
 import org.apache.spark.sql.catalyst.plans.physical.RangePartitioning;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.aggregate.BaseAggregateExec;
+import org.apache.spark.sql.execution.bucketing.operator.ArrangeBucketsExec;
 import org.apache.spark.sql.execution.bucketing.operator.BucketUnionExec;
 import org.apache.spark.sql.execution.bucketing.plan.AlignedJoins;
 import org.apache.spark.sql.execution.bucketing.shim.Plans;
-import org.apache.spark.sql.execution.bucketing.write.ArrangeBucketsExec;
 import org.apache.spark.sql.execution.columnar.InMemoryTableScanLike;
 import org.apache.spark.sql.execution.exchange.ENSURE_REQUIREMENTS$;
 import org.apache.spark.sql.execution.exchange.ShuffleExchangeExec;
@@ -44,7 +44,7 @@ record ShuffleCause(
       return Optional.of("ORDER BY sorts across all buckets");
     } else if (keys().isEmpty()) {
       return Optional.of("the operator above needs all its input in one task");
-    } else if (consumer instanceof ArrangeBucketsExec write && write.intent().rebuckets()) {
+    } else if (consumer instanceof ArrangeBucketsExec rows && rows.write().rebuckets()) {
       return Optional.of("REBUCKET gathers the rows of each bucket, to leave one file for it");
     }
     return likeliest.map(this::from);

@@ -8,9 +8,9 @@ import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.execution.SortExec;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.aggregate.HashAggregateExec;
+import org.apache.spark.sql.execution.bucketing.operator.ArrangeBucketsExec;
 import org.apache.spark.sql.execution.bucketing.scan.ScanDecision;
 import org.apache.spark.sql.execution.bucketing.shim.Plans;
-import org.apache.spark.sql.execution.bucketing.write.ArrangeBucketsExec;
 
 /** Works out why an operator's input is sorted. */
 final class SortCause {
@@ -26,7 +26,7 @@ final class SortCause {
       return Optional.of("ORDER BY sorts across all buckets");
     } else if (consumer instanceof ArrangeBucketsExec write && write.spreadBy().nonEmpty()) {
       return Optional.of("a write to dynamic partitions sorts its rows by partition first");
-    } else if (consumer instanceof ArrangeBucketsExec write && write.intent().rebuckets()) {
+    } else if (consumer instanceof ArrangeBucketsExec rows && rows.write().rebuckets()) {
       return Optional.of("REBUCKET sorts the rows of each file that it writes");
     }
     Optional<Origin> inStage =

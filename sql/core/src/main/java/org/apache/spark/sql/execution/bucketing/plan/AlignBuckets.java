@@ -2,8 +2,8 @@ package org.apache.spark.sql.execution.bucketing.plan;
 
 import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.bucketing.operator.ArrangeBucketsExec;
 import org.apache.spark.sql.execution.bucketing.source.BucketSources;
-import org.apache.spark.sql.execution.bucketing.write.ArrangeBucketsExec;
 
 /**
  * Has scans and unions deliver the buckets that the operators above them can use. It runs right

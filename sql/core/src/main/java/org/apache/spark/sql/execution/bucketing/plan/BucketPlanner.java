@@ -19,10 +19,10 @@ import org.apache.spark.sql.catalyst.plans.physical.Distribution;
 import org.apache.spark.sql.execution.ProjectExec;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.aggregate.BaseAggregateExec;
+import org.apache.spark.sql.execution.bucketing.operator.ArrangeBucketsExec;
 import org.apache.spark.sql.execution.bucketing.shim.Plans;
 import org.apache.spark.sql.execution.bucketing.source.BucketSource;
 import org.apache.spark.sql.execution.bucketing.source.BucketSources;
-import org.apache.spark.sql.execution.bucketing.write.ArrangeBucketsExec;
 import org.apache.spark.sql.internal.SQLConf;
 
 /** One pass of {@link AlignBuckets}: walks down the plan, and offers each operator its buckets. */

@@ -17,8 +17,8 @@ import org.apache.spark.sql.catalyst.expressions.objects.AssertNotNull;
 import org.apache.spark.sql.catalyst.expressions.objects.StaticInvoke;
 import org.apache.spark.sql.execution.FilterExec;
 import org.apache.spark.sql.execution.ProjectExec;
+import org.apache.spark.sql.execution.bucketing.operator.ArrangeBucketsExec;
 import org.apache.spark.sql.execution.bucketing.shim.Plans;
-import org.apache.spark.sql.execution.bucketing.write.ArrangeBucketsExec;
 import org.apache.spark.sql.types.VarcharType;
 
 /**

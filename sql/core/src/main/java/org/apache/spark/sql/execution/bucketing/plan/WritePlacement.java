@@ -16,8 +16,8 @@ import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.RowOrdering;
 import org.apache.spark.sql.catalyst.plans.physical.Partitioning;
 import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.bucketing.operator.ArrangeBucketsExec;
 import org.apache.spark.sql.execution.bucketing.shim.Plans;
-import org.apache.spark.sql.execution.bucketing.write.ArrangeBucketsExec;
 
 /**
  * Decides how the rows of a write come to the tasks that write each bucket, or each slice of one.

@@ -1,6 +1,6 @@
 package org.apache.spark.sql.execution.bucketing.plan;
 
-import org.apache.spark.sql.execution.bucketing.write.ArrangeBucketsExec;
+import org.apache.spark.sql.execution.bucketing.operator.ArrangeBucketsExec;
 
 /** Chooses the number of tasks for a write that has to shuffle. */
 final class WriteTasks {

@@ -7,12 +7,9 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 import org.apache.spark.brigade.BucketLayout;
-import org.apache.spark.sql.catalyst.bucketing.BucketDistribution;
 import org.apache.spark.sql.catalyst.bucketing.BucketError;
 import org.apache.spark.sql.catalyst.bucketing.Interop;
 import org.apache.spark.sql.catalyst.bucketing.Placement;
-import org.apache.spark.sql.catalyst.bucketing.SampledSliceDistribution;
-import org.apache.spark.sql.catalyst.bucketing.SampledSlicePartitioning;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.ExprId;
 import org.apache.spark.sql.catalyst.expressions.Expression;
@@ -21,9 +18,6 @@ import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.catalyst.plans.logical.Union;
-import org.apache.spark.sql.catalyst.plans.physical.Distribution;
-import org.apache.spark.sql.catalyst.plans.physical.Partitioning;
-import org.apache.spark.sql.catalyst.plans.physical.UnspecifiedDistribution$;
 import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.catalyst.trees.TreePattern;
 import org.apache.spark.sql.catalyst.types.DataTypeUtils;
@@ -120,30 +114,5 @@ public final class ArrangeBucketedWrites extends Rule<LogicalPlan> {
         layout,
         LayoutColumns.scheme(layout, intent.schema()),
         DataTypeUtils.fromAttributes(columns));
-  }
-
-  static Distribution distribution(ArrangeBucketsExec rows) {
-    if (rows.buckets().isEmpty()) {
-      return UnspecifiedDistribution$.MODULE$;
-    } else if (rows.buckets().get() instanceof SampledSlicePartitioning sampled) {
-      return new SampledSliceDistribution(sampled);
-    }
-    Placement placement = Placement.allOf((Partitioning) rows.buckets().get()).get(0);
-    int tasks = rows.tasks().isDefined() ? (Integer) rows.tasks().get() : placement.tasks();
-    return new BucketDistribution(placement, List.copyOf(Interop.list(rows.spreadBy())), tasks);
-  }
-
-  /**
-   * The order that a write's rows need. A task with one bucket need not sort by the bucket, and a
-   * single sort column then allows a radix sort.
-   */
-  static Seq<SortOrder> ordering(ArrangeBucketsExec rows) {
-    List<SortOrder> order = new ArrayList<>();
-    Interop.list(rows.spreadBy()).forEach(column -> order.add(Trees.ascending(column)));
-    if (distribution(rows) instanceof BucketDistribution buckets && buckets.gathersBuckets()) {
-      order.add(Trees.ascending(buckets.placement().bucket()));
-    }
-    order.addAll(Interop.list(rows.order()));
-    return Interop.seq(order);
   }
 }

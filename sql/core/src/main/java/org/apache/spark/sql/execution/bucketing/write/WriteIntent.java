@@ -11,6 +11,7 @@ import org.apache.spark.brigade.publish.FileVersion;
 import org.apache.spark.brigade.publish.Partition;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.classic.SparkSession;
+import org.apache.spark.sql.execution.bucketing.operator.ArrangedWrite;
 import org.apache.spark.sql.execution.bucketing.publish.Destination;
 import org.apache.spark.sql.execution.bucketing.rewrite.FileForm;
 import org.apache.spark.sql.execution.bucketing.storage.PublishErrors;
@@ -40,7 +41,8 @@ public record WriteIntent(
     Optional<Map<Partition, Set<FileVersion>>> filesRead,
     List<TableRead> reads,
     Optional<Transaction.Member> member,
-    AtomicBoolean running) {
+    AtomicBoolean running)
+    implements ArrangedWrite {
 
   /** For a query that does not read the table. */
   WriteIntent(
@@ -126,7 +128,12 @@ public record WriteIntent(
     return rewrite().map(Rewrite::form).orElse(FileForm.USUAL);
   }
 
-  /** Whether this is the write of a REBUCKET TABLE. */
+  @Override
+  public void requireRunning() {
+    ReplacedWrites.requireRunning(this);
+  }
+
+  @Override
   public boolean rebuckets() {
     return rewrite().filter(rewrite -> rewrite.purpose() == Rewrite.Purpose.REBUCKET).isPresent();
   }
