@@ -201,7 +201,7 @@
                 <arg>-Xlint:all,-classfile,-path,-processing,-serial</arg>
                 <arg>-XDcompilePolicy=simple</arg>
                 <arg>--should-stop=ifError=FLOW</arg>
-                <arg>-Xplugin:ErrorProne -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=org.apache.spark.brigade,org.apache.spark.sql.catalyst.bucketing,org.apache.spark.sql.catalyst.fixes,org.apache.spark.sql.execution.bucketing,org.apache.spark.sql.hive.bucketing</arg>
+                <arg>-Xplugin:ErrorProne -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=org.apache.spark.brigade,org.apache.spark.sql.catalyst.bucketing,org.apache.spark.sql.catalyst.fixes,org.apache.spark.sql.catalyst.speedups,org.apache.spark.sql.execution.bucketing,org.apache.spark.sql.hive.bucketing</arg>
               </compilerArgs>
               <annotationProcessorPaths>
                 <path>

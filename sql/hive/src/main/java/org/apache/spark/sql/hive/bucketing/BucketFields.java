@@ -13,7 +13,7 @@ import org.apache.spark.brigade.BucketLayout.Column;
 import org.apache.spark.brigade.BucketLayout.Direction;
 import org.apache.spark.brigade.BucketLayout.SortColumn;
 import org.apache.spark.brigade.LayoutLabel;
-import org.apache.spark.sql.execution.bucketing.catalog.LayoutColumns;
+import org.apache.spark.sql.execution.bucketing.table.catalog.LayoutColumns;
 import org.apache.spark.sql.hive.HiveExternalCatalog;
 import org.apache.spark.sql.internal.SQLConf;
 

@@ -18,7 +18,7 @@ import org.apache.hadoop.hive.ql.metadata.HiveException;
 import org.apache.spark.sql.catalyst.bucketing.BucketedTables;
 import org.apache.spark.sql.catalyst.bucketing.Interop;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
-import org.apache.spark.sql.execution.bucketing.catalog.TableLayouts;
+import org.apache.spark.sql.execution.bucketing.table.catalog.TableLayouts;
 import org.apache.spark.sql.hive.HiveExternalCatalog;
 import org.jspecify.annotations.Nullable;
 import scala.Function0;

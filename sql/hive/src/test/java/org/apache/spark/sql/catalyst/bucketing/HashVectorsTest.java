@@ -17,7 +17,7 @@ import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
 import org.apache.spark.sql.catalyst.expressions.codegen.GenerateUnsafeProjection;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
-import org.apache.spark.sql.execution.bucketing.catalog.TableLayouts;
+import org.apache.spark.sql.execution.bucketing.table.catalog.TableLayouts;
 import org.apache.spark.sql.execution.bucketing.testing.Warehouse;
 import org.apache.spark.sql.types.DataType;
 import org.junit.jupiter.api.Test;

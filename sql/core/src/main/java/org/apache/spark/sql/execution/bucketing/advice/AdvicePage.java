@@ -16,11 +16,11 @@ import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.spark.brigade.BucketLayout;
 import org.apache.spark.sql.catalyst.bucketing.Template;
-import org.apache.spark.sql.execution.bucketing.catalog.LayoutColumns;
 import org.apache.spark.sql.execution.bucketing.eventlog.Operator;
 import org.apache.spark.sql.execution.bucketing.eventlog.Operator.Origin;
 import org.apache.spark.sql.execution.bucketing.eventlog.Workload.Query;
 import org.apache.spark.sql.execution.bucketing.eventlog.Workload.Totals;
+import org.apache.spark.sql.execution.bucketing.table.catalog.LayoutColumns;
 
 /**
  * A report as one HTML page, which loads nothing and runs no script. All text enters it through

@@ -23,10 +23,10 @@ import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.classic.SparkSession;
 import org.apache.spark.sql.execution.bucketing.advice.LayoutChooser.Choice;
 import org.apache.spark.sql.execution.bucketing.advice.Savings.Spared;
-import org.apache.spark.sql.execution.bucketing.catalog.CatalogEntries;
 import org.apache.spark.sql.execution.bucketing.eventlog.EventLogs;
 import org.apache.spark.sql.execution.bucketing.eventlog.Operator;
 import org.apache.spark.sql.execution.bucketing.eventlog.Workload;
+import org.apache.spark.sql.execution.bucketing.table.catalog.CatalogEntries;
 import scala.Option;
 
 /**

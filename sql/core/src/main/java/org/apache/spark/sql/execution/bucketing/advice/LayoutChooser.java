@@ -19,8 +19,8 @@ import org.apache.spark.brigade.BucketLayout;
 import org.apache.spark.sql.catalyst.bucketing.BucketSettings;
 import org.apache.spark.sql.catalyst.catalog.BucketSpec;
 import org.apache.spark.sql.execution.bucketing.advice.Savings.Spared;
-import org.apache.spark.sql.execution.bucketing.catalog.LayoutColumns;
-import org.apache.spark.sql.execution.bucketing.shim.CatalogShim;
+import org.apache.spark.sql.execution.bucketing.spark.CatalogShim;
+import org.apache.spark.sql.execution.bucketing.table.catalog.LayoutColumns;
 import org.apache.spark.sql.internal.SQLConf;
 import org.apache.spark.sql.types.StructField;
 

@@ -8,7 +8,7 @@ import java.util.Optional;
 import org.apache.spark.brigade.BucketLayout;
 import org.apache.spark.sql.catalyst.bucketing.BucketedTables;
 import org.apache.spark.sql.catalyst.util.QuotingUtils;
-import org.apache.spark.sql.execution.bucketing.catalog.TableLayouts;
+import org.apache.spark.sql.execution.bucketing.table.catalog.TableLayouts;
 
 /** The SQL that gives a table a layout. */
 final class Statements {

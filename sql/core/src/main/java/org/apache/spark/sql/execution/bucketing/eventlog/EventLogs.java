@@ -14,8 +14,8 @@ import org.apache.spark.broadcast.Broadcast;
 import org.apache.spark.deploy.history.RollingEventLogFilesWriter;
 import org.apache.spark.sql.catalyst.bucketing.BucketError;
 import org.apache.spark.sql.classic.SparkSession;
-import org.apache.spark.sql.execution.bucketing.shim.Jobs;
-import org.apache.spark.sql.execution.bucketing.storage.Listings;
+import org.apache.spark.sql.execution.bucketing.io.storage.Listings;
+import org.apache.spark.sql.execution.bucketing.spark.Jobs;
 import org.apache.spark.util.SerializableConfiguration;
 
 /** The event logs at a path. Each is one application's: a file, or a folder of rolled files. */

@@ -6,7 +6,7 @@ import org.apache.spark.rdd.PartitionPruningRDD;
 import org.apache.spark.sql.catalyst.bucketing.Interop;
 import org.apache.spark.sql.catalyst.bucketing.Placement;
 import org.apache.spark.sql.execution.SparkPlan;
-import org.apache.spark.sql.execution.bucketing.shim.Plans;
+import org.apache.spark.sql.execution.bucketing.spark.Plans;
 import scala.Function1;
 
 /**

@@ -13,7 +13,7 @@ import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.util.CharVarcharUtils;
 import org.apache.spark.sql.classic.SparkSession;
 import org.apache.spark.sql.execution.CommandExecutionMode;
-import org.apache.spark.sql.execution.bucketing.shim.Queries;
+import org.apache.spark.sql.execution.bucketing.spark.Queries;
 import org.apache.spark.sql.execution.command.DDLUtils;
 import org.apache.spark.sql.types.StructType;
 

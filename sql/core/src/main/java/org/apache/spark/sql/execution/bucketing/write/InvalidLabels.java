@@ -9,12 +9,12 @@ import org.apache.spark.brigade.publish.Partition;
 import org.apache.spark.sql.catalyst.bucketing.BucketedTables;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.catalyst.catalog.CatalogTablePartition;
-import org.apache.spark.sql.execution.bucketing.catalog.Relabel;
-import org.apache.spark.sql.execution.bucketing.catalog.TableLayouts;
-import org.apache.spark.sql.execution.bucketing.publish.Destination;
-import org.apache.spark.sql.execution.bucketing.publish.MetastoreEntries;
-import org.apache.spark.sql.execution.bucketing.publish.PartitionEntries;
-import org.apache.spark.sql.execution.bucketing.publish.TableWriter;
+import org.apache.spark.sql.execution.bucketing.table.catalog.Relabel;
+import org.apache.spark.sql.execution.bucketing.table.catalog.TableLayouts;
+import org.apache.spark.sql.execution.bucketing.table.commit.Destination;
+import org.apache.spark.sql.execution.bucketing.table.commit.MetastoreEntries;
+import org.apache.spark.sql.execution.bucketing.table.commit.PartitionEntries;
+import org.apache.spark.sql.execution.bucketing.table.commit.TableWriter;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 

@@ -3,7 +3,7 @@ package org.apache.spark.sql.execution.bucketing.write;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.orc.OrcConf;
 import org.apache.spark.brigade.BucketLayout;
-import org.apache.spark.sql.execution.bucketing.catalog.LayoutColumns;
+import org.apache.spark.sql.execution.bucketing.table.catalog.LayoutColumns;
 import org.apache.spark.sql.types.IntegralType;
 import org.apache.spark.sql.types.StructType;
 

@@ -18,12 +18,12 @@ import org.apache.spark.brigade.publish.Write;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.bucketing.Interop;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
-import org.apache.spark.sql.execution.bucketing.listing.SerDeFormats;
-import org.apache.spark.sql.execution.bucketing.publish.Destination;
-import org.apache.spark.sql.execution.bucketing.publish.MetastoreEntries;
-import org.apache.spark.sql.execution.bucketing.publish.TableWriter;
-import org.apache.spark.sql.execution.bucketing.storage.Listings;
-import org.apache.spark.sql.execution.bucketing.storage.Parallel;
+import org.apache.spark.sql.execution.bucketing.io.storage.Listings;
+import org.apache.spark.sql.execution.bucketing.io.storage.Parallel;
+import org.apache.spark.sql.execution.bucketing.table.commit.Destination;
+import org.apache.spark.sql.execution.bucketing.table.commit.MetastoreEntries;
+import org.apache.spark.sql.execution.bucketing.table.commit.TableWriter;
+import org.apache.spark.sql.execution.bucketing.table.listing.SerDeFormats;
 import org.apache.spark.sql.execution.command.LoadDataCommand;
 
 /**

@@ -16,8 +16,8 @@ import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Union;
 import org.apache.spark.sql.classic.SparkSession;
 import org.apache.spark.sql.errors.QueryCompilationErrors;
-import org.apache.spark.sql.execution.bucketing.publish.Destination;
-import org.apache.spark.sql.execution.bucketing.publish.PartitionFilter;
+import org.apache.spark.sql.execution.bucketing.table.commit.Destination;
+import org.apache.spark.sql.execution.bucketing.table.commit.PartitionFilter;
 import org.apache.spark.sql.execution.datasources.InsertIntoHadoopFsRelationCommand;
 import org.apache.spark.sql.execution.datasources.V1WriteCommand;
 

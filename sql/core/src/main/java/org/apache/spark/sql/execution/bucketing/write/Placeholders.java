@@ -19,8 +19,8 @@ import org.apache.spark.brigade.BucketFileName;
 import org.apache.spark.brigade.BucketLayout;
 import org.apache.spark.brigade.publish.Partition;
 import org.apache.spark.sql.catalyst.catalog.CatalogTablePartition;
-import org.apache.spark.sql.execution.bucketing.publish.Destination;
-import org.apache.spark.sql.execution.bucketing.storage.Parallel;
+import org.apache.spark.sql.execution.bucketing.io.storage.Parallel;
+import org.apache.spark.sql.execution.bucketing.table.commit.Destination;
 
 /**
  * Stages a file without rows for each empty bucket. Hive on MapReduce finds a bucket's file by its

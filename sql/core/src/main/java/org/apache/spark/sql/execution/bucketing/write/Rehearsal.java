@@ -12,11 +12,11 @@ import org.apache.spark.sql.catalyst.bucketing.Interop;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.catalyst.catalog.CatalogTablePartition;
 import org.apache.spark.sql.catalyst.catalog.SessionCatalog;
-import org.apache.spark.sql.execution.bucketing.catalog.CatalogEntries;
-import org.apache.spark.sql.execution.bucketing.publish.Destination;
-import org.apache.spark.sql.execution.bucketing.publish.TableDefinition;
-import org.apache.spark.sql.execution.bucketing.publish.TableWriter;
-import org.apache.spark.sql.execution.bucketing.shim.CatalogShim;
+import org.apache.spark.sql.execution.bucketing.spark.CatalogShim;
+import org.apache.spark.sql.execution.bucketing.table.catalog.CatalogEntries;
+import org.apache.spark.sql.execution.bucketing.table.commit.Destination;
+import org.apache.spark.sql.execution.bucketing.table.commit.TableDefinition;
+import org.apache.spark.sql.execution.bucketing.table.commit.TableWriter;
 
 /**
  * Checks that the catalog accepts a new table, by creating and dropping an empty copy of it. Only

@@ -24,12 +24,12 @@ import org.apache.spark.brigade.BucketLayout;
 import org.apache.spark.brigade.publish.Partition;
 import org.apache.spark.sql.catalyst.catalog.CatalogTablePartition;
 import org.apache.spark.sql.execution.SparkPlan;
-import org.apache.spark.sql.execution.bucketing.publish.Destination;
-import org.apache.spark.sql.execution.bucketing.publish.TableWriter;
-import org.apache.spark.sql.execution.bucketing.storage.FileOperations;
-import org.apache.spark.sql.execution.bucketing.storage.Parallel;
-import org.apache.spark.sql.execution.bucketing.storage.PendingUploads;
-import org.apache.spark.sql.execution.bucketing.storage.PublishErrors;
+import org.apache.spark.sql.execution.bucketing.io.storage.FileOperations;
+import org.apache.spark.sql.execution.bucketing.io.storage.Parallel;
+import org.apache.spark.sql.execution.bucketing.io.storage.PendingUploads;
+import org.apache.spark.sql.execution.bucketing.io.storage.PublishErrors;
+import org.apache.spark.sql.execution.bucketing.table.commit.Destination;
+import org.apache.spark.sql.execution.bucketing.table.commit.TableWriter;
 
 /** The files that a write has produced, in its folder, by the partition that they are for. */
 final class StagedFiles {

@@ -13,10 +13,10 @@ import org.apache.spark.brigade.publish.Write;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.catalyst.catalog.CatalogTablePartition;
 import org.apache.spark.sql.classic.SparkSession;
-import org.apache.spark.sql.execution.bucketing.publish.Destination;
-import org.apache.spark.sql.execution.bucketing.publish.PartitionEntries;
-import org.apache.spark.sql.execution.bucketing.publish.PartitionFilter;
-import org.apache.spark.sql.execution.bucketing.storage.PublishErrors;
+import org.apache.spark.sql.execution.bucketing.io.storage.PublishErrors;
+import org.apache.spark.sql.execution.bucketing.table.commit.Destination;
+import org.apache.spark.sql.execution.bucketing.table.commit.PartitionEntries;
+import org.apache.spark.sql.execution.bucketing.table.commit.PartitionFilter;
 
 /**
  * What a statement has read of the table that it writes to.

@@ -14,9 +14,9 @@ import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.bucketing.BucketedTables;
 import org.apache.spark.sql.catalyst.bucketing.Interop;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
-import org.apache.spark.sql.execution.bucketing.publish.Destination;
-import org.apache.spark.sql.execution.bucketing.publish.MetastoreEntries;
-import org.apache.spark.sql.execution.bucketing.publish.TableWriter;
+import org.apache.spark.sql.execution.bucketing.table.commit.Destination;
+import org.apache.spark.sql.execution.bucketing.table.commit.MetastoreEntries;
+import org.apache.spark.sql.execution.bucketing.table.commit.TableWriter;
 import scala.Option;
 
 /** TRUNCATE TABLE on a bucketed table: an overwrite with no files, which keeps each label. */

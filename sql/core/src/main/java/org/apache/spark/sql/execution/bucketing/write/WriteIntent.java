@@ -11,10 +11,10 @@ import org.apache.spark.brigade.publish.FileVersion;
 import org.apache.spark.brigade.publish.Partition;
 import org.apache.spark.sql.catalyst.catalog.CatalogTable;
 import org.apache.spark.sql.classic.SparkSession;
-import org.apache.spark.sql.execution.bucketing.operator.ArrangedWrite;
-import org.apache.spark.sql.execution.bucketing.publish.Destination;
-import org.apache.spark.sql.execution.bucketing.rewrite.FileForm;
-import org.apache.spark.sql.execution.bucketing.storage.PublishErrors;
+import org.apache.spark.sql.execution.bucketing.exec.operator.ArrangedWrite;
+import org.apache.spark.sql.execution.bucketing.io.storage.PublishErrors;
+import org.apache.spark.sql.execution.bucketing.table.commit.Destination;
+import org.apache.spark.sql.execution.bucketing.table.rewrite.FileForm;
 import org.apache.spark.sql.types.StructType;
 
 /**

@@ -3,7 +3,7 @@ package org.apache.spark.sql.execution.bucketing.write
 import org.apache.spark.sql.catalyst.expressions.{Attribute, Expression, SortOrder}
 import org.apache.spark.sql.catalyst.plans.logical.{LogicalPlan, UnaryNode}
 import org.apache.spark.sql.execution.{SparkPlan, SparkStrategy}
-import org.apache.spark.sql.execution.bucketing.operator.ArrangeBucketsExec
+import org.apache.spark.sql.execution.bucketing.exec.operator.ArrangeBucketsExec
 
 /**
  * The rows of a write, such that one task has all of a partition's bucket, in order.

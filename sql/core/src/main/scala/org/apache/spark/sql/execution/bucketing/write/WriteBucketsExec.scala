@@ -3,8 +3,8 @@ package org.apache.spark.sql.execution.bucketing.write
 import org.apache.spark.rdd.RDD
 import org.apache.spark.sql.connector.write.WriterCommitMessage
 import org.apache.spark.sql.execution.SparkPlan
-import org.apache.spark.sql.execution.bucketing.encode.FlatParquetWriters
-import org.apache.spark.sql.execution.bucketing.shim.CompactConfiguration
+import org.apache.spark.sql.execution.bucketing.io.encode.FlatParquetWriters
+import org.apache.spark.sql.execution.bucketing.spark.CompactConfiguration
 import org.apache.spark.sql.execution.datasources._
 import org.apache.spark.util.SerializableConfiguration
 

@@ -4,7 +4,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.hadoop.fs.Path;
 import org.apache.parquet.hadoop.rewrite.ParquetRewriter;
-import org.apache.spark.sql.execution.bucketing.encode.FlatParquetWriters;
+import org.apache.spark.sql.execution.bucketing.io.encode.FlatParquetWriters;
 
 /**
  * Tells which tables get files from our own Parquet writer. Those have the same bytes as Spark's,

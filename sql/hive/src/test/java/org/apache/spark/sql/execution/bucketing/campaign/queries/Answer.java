@@ -16,7 +16,7 @@ import org.apache.spark.sql.execution.SQLExecution;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.adaptive.AdaptiveSparkPlanExec;
 import org.apache.spark.sql.execution.adaptive.QueryStageExec;
-import org.apache.spark.sql.execution.bucketing.scan.BucketNotes;
+import org.apache.spark.sql.execution.bucketing.exec.scan.BucketNotes;
 import org.apache.spark.sql.execution.bucketing.testing.RowText;
 import org.apache.spark.sql.types.StructType;
 

@@ -16,7 +16,6 @@ import org.apache.hadoop.fs.permission.AclEntry;
 import org.apache.hadoop.hdfs.DistributedFileSystem;
 import org.apache.hadoop.hdfs.protocol.HdfsConstants;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.execution.bucketing.storage.Listings;
 import org.apache.spark.sql.execution.bucketing.testing.Hdfs;
 import org.apache.spark.sql.execution.bucketing.testing.Hooks;
 import org.apache.spark.sql.execution.bucketing.testing.Sessions;

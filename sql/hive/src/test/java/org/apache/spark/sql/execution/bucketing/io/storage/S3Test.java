@@ -16,7 +16,6 @@ import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.viewfs.ConfigUtil;
 import org.apache.hadoop.fs.viewfs.Constants;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.execution.bucketing.storage.HadoopStorage;
 import org.apache.spark.sql.execution.bucketing.testing.Hooks;
 import org.apache.spark.sql.execution.bucketing.testing.S3;
 import org.apache.spark.sql.execution.bucketing.testing.Warehouse;

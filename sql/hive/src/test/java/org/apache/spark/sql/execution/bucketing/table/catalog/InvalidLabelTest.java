@@ -12,7 +12,6 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.hadoop.hive.metastore.api.Table;
-import org.apache.spark.sql.execution.bucketing.catalog.TableLayouts;
 import org.apache.spark.sql.execution.bucketing.testing.Metastore;
 import org.apache.spark.sql.execution.bucketing.testing.Outcome;
 import org.apache.spark.sql.execution.bucketing.testing.Warehouse;

@@ -10,7 +10,6 @@ import java.util.stream.Stream;
 import org.apache.hadoop.hive.metastore.api.Order;
 import org.apache.hadoop.hive.metastore.api.Partition;
 import org.apache.hadoop.hive.metastore.api.StorageDescriptor;
-import org.apache.spark.sql.execution.bucketing.catalog.TableLayouts;
 import org.apache.spark.sql.execution.bucketing.testing.Metastore;
 import org.apache.spark.sql.execution.bucketing.testing.Sessions;
 import org.apache.spark.sql.execution.bucketing.testing.Warehouse;

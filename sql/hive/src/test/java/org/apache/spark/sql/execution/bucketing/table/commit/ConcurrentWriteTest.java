@@ -15,7 +15,7 @@ import java.util.stream.Stream;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.spark.TaskContext;
 import org.apache.spark.sql.RowFactory;
-import org.apache.spark.sql.execution.bucketing.storage.Parallel;
+import org.apache.spark.sql.execution.bucketing.io.storage.Parallel;
 import org.apache.spark.sql.execution.bucketing.testing.Hdfs;
 import org.apache.spark.sql.execution.bucketing.testing.Hooks;
 import org.apache.spark.sql.execution.bucketing.testing.Warehouse;

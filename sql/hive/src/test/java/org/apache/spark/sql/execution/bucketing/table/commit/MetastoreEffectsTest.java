@@ -11,7 +11,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hive.metastore.api.SkewedInfo;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.execution.bucketing.catalog.TableLayouts;
+import org.apache.spark.sql.execution.bucketing.table.catalog.TableLayouts;
 import org.apache.spark.sql.execution.bucketing.testing.HookedMetastore;
 import org.apache.spark.sql.execution.bucketing.testing.Hooks;
 import org.apache.spark.sql.execution.bucketing.testing.Metastore;

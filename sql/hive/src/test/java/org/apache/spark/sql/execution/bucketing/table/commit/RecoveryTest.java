@@ -23,7 +23,7 @@ import org.apache.spark.brigade.LayoutLabel;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
 import org.apache.spark.sql.catalyst.bucketing.Interop;
-import org.apache.spark.sql.execution.bucketing.catalog.TableLayouts;
+import org.apache.spark.sql.execution.bucketing.table.catalog.TableLayouts;
 import org.apache.spark.sql.execution.bucketing.testing.Hooks;
 import org.apache.spark.sql.execution.bucketing.testing.Outcome;
 import org.apache.spark.sql.execution.bucketing.testing.Sessions;

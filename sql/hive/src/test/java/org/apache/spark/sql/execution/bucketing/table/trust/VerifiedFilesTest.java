@@ -9,7 +9,7 @@ import java.nio.file.Files;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.commons.io.FileUtils;
-import org.apache.spark.sql.execution.bucketing.catalog.TableLayouts;
+import org.apache.spark.sql.execution.bucketing.table.catalog.TableLayouts;
 import org.apache.spark.sql.execution.bucketing.testing.Metastore;
 import org.apache.spark.sql.execution.bucketing.testing.OpenedFiles;
 import org.apache.spark.sql.execution.bucketing.testing.Warehouse;

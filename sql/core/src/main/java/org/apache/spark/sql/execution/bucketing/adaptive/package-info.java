@@ -1,2 +1,0 @@
-/** Rules by which adaptive execution gives a small stage fewer tasks. */
-package org.apache.spark.sql.execution.bucketing.adaptive;

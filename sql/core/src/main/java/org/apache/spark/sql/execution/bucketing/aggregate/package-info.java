@@ -1,2 +1,0 @@
-/** Aggregates that use the order of sorted buckets. */
-package org.apache.spark.sql.execution.bucketing.aggregate;

@@ -1,2 +1,0 @@
-/** Helpers for the operators that generate code. */
-package org.apache.spark.sql.execution.bucketing.codegen;

@@ -1,2 +1,0 @@
-/** Small containers that tasks reuse. */
-package org.apache.spark.sql.execution.bucketing.collection;

@@ -1,0 +1,120 @@
+package org.apache.spark.sql.execution.bucketing.exec.scan;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.groupingBy;
+
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.ToLongFunction;
+import org.apache.spark.brigade.Alignment;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.plans.physical.Partitioning;
+import org.apache.spark.sql.catalyst.plans.physical.UnknownPartitioning;
+import org.apache.spark.sql.execution.bucketing.table.catalog.RowLayout;
+import org.apache.spark.sql.execution.bucketing.table.listing.DataFile;
+import org.apache.spark.sql.execution.bucketing.table.listing.Directory;
+
+/**
+ * How a {@link BucketedScanExec} reads its directories.
+ *
+ * @param layout the keys, and the order that the scan keeps by merging
+ * @param aligned the directories that are read bucket by bucket
+ * @param shuffled the directories whose rows are shuffled into the buckets
+ * @param sliced what is known of the files, if the layout has slices
+ * @param limits for the readers that stay open because the scan keeps an order
+ */
+public record BucketRead(
+    RowLayout layout,
+    int count,
+    List<Directory> aligned,
+    List<Directory> shuffled,
+    SlicedRead sliced,
+    ReaderLimits limits) {
+  public BucketRead withOrderPrefix(int length) {
+    return new BucketRead(layout.withOrderPrefix(length), count, aligned, shuffled, sliced, limits);
+  }
+
+  public BucketRead within(ReaderLimits newLimits) {
+    return new BucketRead(layout, count, aligned, shuffled, sliced, newLimits);
+  }
+
+  /** The rows of slice i are divided by position among {@code pieces.get(i)} tasks. */
+  public BucketRead inPieces(List<Integer> pieces) {
+    return new BucketRead(
+        layout,
+        count,
+        aligned,
+        shuffled,
+        new SlicedRead(sliced.marks(), sliced.dropsNulls(), pieces),
+        limits);
+  }
+
+  public boolean isSliced() {
+    return layout.slicing() != null;
+  }
+
+  /** Pieces claim no partitioning, since they share their keys. */
+  public Partitioning partitioning(List<Attribute> columns) {
+    return sliced.pieces().isEmpty()
+        ? layout.placement(columns, count).partitioning()
+        : new UnknownPartitioning(sliced.pieces().stream().mapToInt(Integer::intValue).sum());
+  }
+
+  /** The size of each slice. */
+  public double[] sliceBytes() {
+    return sliced.bytes(
+        requireNonNull(layout.slicing()).slices(),
+        aligned.stream()
+            .flatMap(directory -> directory.bucketFiles().stream())
+            .collect(groupingBy(file -> file.bucket() % count)));
+  }
+
+  /** Whether the order comes at no cost: nothing has to be merged, sorted or checked for it. */
+  public boolean isOrderFree() {
+    return shuffled.isEmpty() && isProven() && mostPerTask(file -> 1) <= 1;
+  }
+
+  public boolean isProven() {
+    return aligned.stream().allMatch(Directory::isProven);
+  }
+
+  /** Whether tasks are sure to pass on the readers' batches as they are. */
+  boolean passesBatchesOn() {
+    return isProven()
+        && !isSliced()
+        && layout.order().isEmpty()
+        && aligned.stream().noneMatch(directory -> alignment(directory).splits());
+  }
+
+  Alignment alignment(Directory directory) {
+    return new Alignment(directory.layout().orElseThrow().count(), count);
+  }
+
+  /** The greatest total weight of the files that one task reads. */
+  public long mostPerTask(ToLongFunction<DataFile> weight) {
+    Map<Alignment, Map<Integer, Long>> byBucket = new HashMap<>();
+    for (Directory directory : aligned) {
+      Map<Integer, Long> buckets =
+          byBucket.computeIfAbsent(alignment(directory), any -> new HashMap<>());
+      for (DataFile file : directory.bucketFiles()) {
+        buckets.merge(file.bucket(), weight.applyAsLong(file), Long::sum);
+      }
+    }
+    Map<Integer, Long> byTask = new HashMap<>();
+    byBucket.forEach(
+        (alignment, buckets) ->
+            buckets.forEach(
+                (bucket, total) -> {
+                  for (int read = 0; read < alignment.readsPerBucket(); read++) {
+                    byTask.merge(alignment.reader(bucket, read), total, Long::sum);
+                  }
+                }));
+    return byTask.values().stream().mapToLong(Long::longValue).max().orElse(0);
+  }
+
+  @Override
+  public String toString() {
+    return layout.scheme() + " into " + count;
+  }
+}

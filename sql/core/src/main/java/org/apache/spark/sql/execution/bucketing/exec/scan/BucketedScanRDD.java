@@ -1,0 +1,100 @@
+package org.apache.spark.sql.execution.bucketing.exec.scan;
+
+import com.google.common.collect.Iterators;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.apache.spark.Partition;
+import org.apache.spark.TaskContext;
+import org.apache.spark.rdd.RDD;
+import org.apache.spark.sql.catalyst.bucketing.Interop;
+import org.apache.spark.sql.execution.bucketing.table.catalog.RowLayout;
+import org.apache.spark.sql.execution.datasources.FilePartition;
+import org.apache.spark.sql.execution.datasources.FileScanRDD;
+import org.apache.spark.sql.execution.datasources.PartitionedFile;
+import scala.collection.immutable.Seq;
+import scala.jdk.javaapi.CollectionConverters;
+import scala.reflect.ClassTag$;
+
+/** Reads one bucket or slice a task, and merges its files or reads them in turn. */
+final class BucketedScanRDD<T> extends RDD<T> {
+  private static final long serialVersionUID = 1;
+
+  private final FileScanRDD reader;
+  private final RowsOrBatches<T> unit;
+  private final RowLayout layout;
+  private final int count;
+  private final SpillingReader.Terms<T> terms;
+  private final TaskFiles taskFiles;
+  private final transient List<BucketTask> tasks;
+
+  BucketedScanRDD(
+      FileScanRDD reader,
+      RowLayout layout,
+      int count,
+      SpillingReader.Terms<T> terms,
+      List<BucketTask> tasks,
+      TaskFiles taskFiles) {
+    super(reader.sparkContext(), Interop.emptySeq(), ClassTag$.MODULE$.apply(terms.unit().type()));
+    this.reader = reader;
+    this.unit = terms.unit();
+    this.terms = terms;
+    this.layout = layout;
+    this.count = count;
+    this.taskFiles = taskFiles;
+    this.tasks = tasks;
+  }
+
+  @Override
+  public Partition[] getPartitions() {
+    return tasks.toArray(Partition[]::new);
+  }
+
+  @Override
+  public Seq<String> getPreferredLocations(Partition split) {
+    return Interop.seq(((BucketTask) split).hosts());
+  }
+
+  @Override
+  public scala.collection.Iterator<T> compute(Partition split, TaskContext context) {
+    BucketTask task = (BucketTask) split;
+    List<FileItems<?>> opened = new ArrayList<>();
+    // The files are opened with the first row, by when a join above may have said where to begin.
+    Iterator<T> output =
+        Iterators.concat(
+            Iterators.transform(
+                Iterators.singletonIterator(task),
+                whole -> read(taskFiles.start().map(whole::from).orElse(whole), context, opened)));
+    Optional<Supplier<Iterator<?>>> again =
+        task.inputs().stream().allMatch(BucketTask.Input::proven)
+            ? Optional.empty()
+            : Optional.of(() -> read(task, context, new ArrayList<>()));
+    taskFiles.add(new TaskFiles.Pass(opened, output, again));
+    return CollectionConverters.asScala(output);
+  }
+
+  private Iterator<T> read(BucketTask task, TaskContext context, List<FileItems<?>> opened) {
+    FileFilters<T> filters = new FileFilters<>(unit, layout, count, task.index());
+    Iterator<Iterator<T>> files =
+        Iterators.transform(
+            task.inputs().iterator(), in -> filters.apply(in, open(in, task, context, opened)));
+    return layout.order().isEmpty() || task.inputs().size() <= 1
+        ? Iterators.concat(files)
+        : new BoundedMerge<>(files, unit, layout, context);
+  }
+
+  private Iterator<T> open(
+      BucketTask.Input input, BucketTask task, TaskContext context, List<FileItems<?>> opened) {
+
+    FilePartition file = new FilePartition(task.index(), new PartitionedFile[] {input.file()});
+    FileItems<T> stock = new FileItems.Stock<>(unit.type(), reader.compute(file, context));
+    FileItems<T> items =
+        layout.order().isEmpty()
+            ? stock
+            : new SpillingReader<>(stock, input.bytes(), terms, ReaderMemory.of(context));
+    opened.add(items);
+    return items;
+  }
+}

@@ -1,0 +1,95 @@
+package org.apache.spark.sql.execution.bucketing.exec.scan;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.base.Suppliers;
+import com.google.common.collect.Iterators;
+import java.util.Iterator;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.function.ToIntFunction;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.bucketing.BucketError;
+import org.apache.spark.sql.execution.bucketing.table.catalog.RowLayout;
+import org.apache.spark.sql.execution.bucketing.table.trust.RowChecker;
+import org.apache.spark.sql.execution.bucketing.table.trust.RowChecker.Finding;
+import org.apache.spark.sql.vectorized.ColumnarBatch;
+
+/** Checks and filters what one task reads from each of its files. */
+final class FileFilters<T> {
+  private static final String OUT_OF_ORDER_OR_REPLACED =
+      Finding.UNSORTED.describe()
+          + ", unless it has just been replaced and only needs REFRESH TABLE";
+
+  private final RowsOrBatches<T> unit;
+  private final RowLayout layout;
+  private final int count;
+  private final int task;
+  private final Supplier<RowChecker> checker;
+  private final Supplier<SliceFilter> slice;
+
+  /** {@code count} is the number of buckets that the scan delivers. */
+  FileFilters(RowsOrBatches<T> unit, RowLayout layout, int count, int task) {
+    this.unit = unit;
+    this.layout = layout;
+    this.count = count;
+    this.task = task;
+    this.checker = Suppliers.memoize(() -> new RowChecker(layout));
+    this.slice =
+        Suppliers.memoize(() -> new SliceFilter(requireNonNull(layout.slicing()), layout.schema()));
+  }
+
+  Iterator<T> apply(BucketTask.Input input, Iterator<T> items) {
+    Optional<Predicate<InternalRow>> keep = Optional.empty();
+    if (!input.proven()) {
+      keep = Optional.of(check(input));
+    }
+    if (count > input.label().count()) {
+      ToIntFunction<InternalRow> bucketOf = checker.get().bucketOf(count);
+      Predicate<InternalRow> own = row -> bucketOf.applyAsInt(row) == task;
+      keep = Optional.of(keep.map(checked -> checked.and(own)).orElse(own));
+    }
+    Iterator<T> kept = keep.map(test -> unit.filter(items, test, layout.schema())).orElse(items);
+    FilePart part = input.part();
+    // A scan in slices always reads batches.
+    return part == null
+        ? kept
+        : Iterators.transform(
+            slice.get().keep(Iterators.transform(kept, item -> (ColumnarBatch) item), part),
+            batch -> requireNonNull(unit.type().cast(batch)));
+  }
+
+  /**
+   * Also drops the rows with NULL in a sort column, wherever the writer has put them. The scan
+   * claims the order of such a file only where the filter above drops them too.
+   */
+  private Predicate<InternalRow> check(BucketTask.Input input) {
+    Function<InternalRow, Finding> check =
+        checker.get().forFile(input.bucket(), input.label().count());
+    Predicate<InternalRow> inOrder =
+        input.part() instanceof FilePart.Sorted sorted
+            ? slice.get().orderTest(sorted)
+            : row -> true;
+    return row -> {
+      if (!inOrder.test(row)) {
+        throw mislabelled(input, OUT_OF_ORDER_OR_REPLACED);
+      }
+      Finding finding = check.apply(row);
+      if (finding.isFault()) {
+        throw mislabelled(input, finding.describe());
+      }
+      return finding == Finding.FINE;
+    };
+  }
+
+  private static RuntimeException mislabelled(BucketTask.Input input, String fault) {
+    return BucketError.BUCKET_FILE_MISLABELLED.failure(
+        Map.of(
+            "file", input.file().toPath().toString(),
+            "layout", input.label().toString(),
+            "fault", fault));
+  }
+}

@@ -1,0 +1,205 @@
+package org.apache.spark.sql.execution.bucketing.exec.slice;
+
+import com.google.common.cache.Cache;
+import com.google.common.cache.CacheBuilder;
+import com.google.common.collect.Comparators;
+import com.google.common.collect.Iterators;
+import com.google.common.collect.Lists;
+import java.io.IOException;
+import java.io.Serializable;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.IntUnaryOperator;
+import java.util.stream.IntStream;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.catalyst.bucketing.KeyOrder;
+import org.apache.spark.sql.catalyst.bucketing.Widening;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.execution.bucketing.exec.slice.Marks.Mark;
+import org.apache.spark.sql.execution.bucketing.io.pages.Pages;
+import org.apache.spark.sql.execution.bucketing.table.listing.DataFile;
+import org.apache.spark.sql.execution.bucketing.table.trust.FileAudit;
+import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
+import org.apache.spark.sql.execution.datasources.PartitionedFile;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.StructType;
+
+/**
+ * Takes {@link Marks} of the files of one scan, in a Spark job. They are remembered for as long as
+ * a file keeps its path, length and time, and for other engines' files only until REFRESH TABLE.
+ */
+public final class Survey {
+  /** A slice reads on to the next mark, so this bounds the rows that are read twice. */
+  private static final int MARKS_PER_SLICE = 16;
+
+  /** With very many files the marks are thinned to about this number. */
+  private static final int MOST_MARKS = 200_000;
+
+  /** A larger key is left out. */
+  private static final int MOST_KEY_BYTES = 1 << 10;
+
+  private static final int MARKS_PER_READ = 64;
+  private static final int MARK_OVERHEAD_BYTES = 96;
+
+  private static final Cache<Key, Taken> TAKEN =
+      CacheBuilder.newBuilder()
+          .maximumWeight(64 << 20)
+          .<Key, Taken>weigher((key, taken) -> taken.bytes() + key.path.toString().length())
+          .build();
+
+  private final HadoopFsRelation relation;
+  private final List<String> tableColumns;
+  private final Expression key;
+  private final Map<Path, Optional<Marks>> known = new HashMap<>();
+
+  /**
+   * A file that is to be read by so many slices.
+   *
+   * @param reading a digest of all that decides which keys a reader gets from it
+   */
+  public record Subject(DataFile file, String reading, int slices) {}
+
+  /** {@code refreshedBy} names the table's columns, unless no other file can get this name. */
+  private record Key(
+      Path path,
+      long length,
+      long time,
+      String reading,
+      String column,
+      DataType type,
+      List<String> refreshedBy) {}
+
+  /** The marks that were found when so many were wanted. */
+  private record Taken(int wanted, long rows, List<Mark> marks) implements Serializable {
+    int bytes() {
+      return marks.stream()
+              .mapToInt(mark -> mark.key().getSizeInBytes() + MARK_OVERHEAD_BYTES)
+              .sum()
+          + MARK_OVERHEAD_BYTES;
+    }
+  }
+
+  /** Those of a file's wanted marks whose numbers lie between two. */
+  private record Share(PartitionedFile file, int wanted, int from, int to)
+      implements Serializable {}
+
+  /** {@code key} is a column of the relation, perhaps widened. */
+  public Survey(HadoopFsRelation relation, StructType tableSchema, Expression key) {
+    this.relation = relation;
+    this.tableColumns = List.of(tableSchema.fieldNames());
+    this.key = key;
+  }
+
+  /** Drops the marks of other engines' files in the tables that have these columns. */
+  public static void forget(List<String> tableColumns) {
+    TAKEN.asMap().keySet().removeIf(key -> key.refreshedBy.equals(tableColumns));
+  }
+
+  /** Whether {@link #take} has been given the file. */
+  public boolean covers(DataFile file) {
+    return known.containsKey(file.path());
+  }
+
+  /** Empty also for a file that cannot be read, or whose marks are out of order. */
+  public Optional<Marks> marksOf(DataFile file) {
+    return known.getOrDefault(file.path(), Optional.empty());
+  }
+
+  public void take(List<Subject> subjects) {
+    FileOrders orders = FileOrders.of(key.dataType());
+    Map<Subject, List<Share>> missing = new LinkedHashMap<>();
+    for (Subject subject : subjects) {
+      int wanted =
+          Math.max(
+              2 * subject.slices,
+              Math.min(MARKS_PER_SLICE * subject.slices, MOST_MARKS / subjects.size()));
+      Taken taken = TAKEN.getIfPresent(keyOf(subject));
+      if (taken != null && taken.wanted >= wanted / 2) {
+        known.put(subject.file.path(), toMarks(subject, taken, orders));
+      } else {
+        missing.put(subject, shares(subject.file, wanted));
+      }
+    }
+    if (missing.isEmpty()) {
+      return;
+    }
+    List<Share> shares = missing.values().stream().flatMap(List::stream).toList();
+    Iterator<Optional<Taken>> results =
+        KeyReader.of(relation, key)
+            .onEach(relation.sparkSession().sparkContext(), shares, Survey::read)
+            .iterator();
+    missing.forEach(
+        (subject, own) -> {
+          Optional<Taken> taken = join(Lists.newArrayList(Iterators.limit(results, own.size())));
+          taken.ifPresent(whole -> TAKEN.put(keyOf(subject), whole));
+          known.put(subject.file.path(), taken.flatMap(whole -> toMarks(subject, whole, orders)));
+        });
+  }
+
+  private Key keyOf(Subject subject) {
+    DataFile file = subject.file;
+    return new Key(
+        file.path(),
+        file.length(),
+        file.status().getModificationTime(),
+        subject.reading,
+        ((Attribute) Widening.column(key)).name(),
+        key.dataType(),
+        file.isProvenByName() ? List.of() : tableColumns);
+  }
+
+  private static List<Share> shares(DataFile file, int wanted) {
+    PartitionedFile whole = FileAudit.Subject.of(file).file();
+    return IntStream.iterate(0, from -> from < wanted, from -> from + MARKS_PER_READ)
+        .mapToObj(from -> new Share(whole, wanted, from, Math.min(wanted, from + MARKS_PER_READ)))
+        .toList();
+  }
+
+  /** Mark i is at the first page from i shares of the rows on. */
+  private static Taken read(KeyReader keys, Share share) throws IOException {
+    Pages pages = keys.pages(share.file);
+    List<Long> starts = pages.starts();
+    IntUnaryOperator pageOf =
+        mark ->
+            KeyOrder.countLeading(
+                starts.size(),
+                page -> starts.get(page) < (double) pages.rows() * mark / share.wanted);
+    // Where two marks fall on one page it belongs to the later, which may be in the next share.
+    List<Long> rows =
+        IntStream.range(share.from, share.to)
+            .filter(mark -> pageOf.applyAsInt(mark) < pageOf.applyAsInt(mark + 1))
+            .mapToObj(mark -> starts.get(pageOf.applyAsInt(mark)))
+            .toList();
+    List<Mark> marks = rows.isEmpty() ? List.of() : keys.read(share.file, rows);
+    return new Taken(
+        share.wanted,
+        pages.rows(),
+        marks.stream().filter(mark -> mark.key().getSizeInBytes() <= MOST_KEY_BYTES).toList());
+  }
+
+  private static Optional<Taken> join(List<Optional<Taken>> shares) {
+    List<Mark> marks =
+        shares.stream().flatMap(Optional::stream).flatMap(share -> share.marks.stream()).toList();
+    return shares
+        .get(0)
+        .filter(any -> shares.stream().allMatch(Optional::isPresent))
+        .map(first -> new Taken(first.wanted, first.rows, marks));
+  }
+
+  private static Optional<Marks> toMarks(Subject subject, Taken taken, FileOrders orders) {
+    boolean beginsWithNull =
+        !taken.marks.isEmpty()
+            && taken.marks.get(0).row() == 0
+            && taken.marks.get(0).key().isNullAt(0);
+    Marks marks = new Marks(taken.rows, taken.marks, !subject.file.proven() && !beginsWithNull);
+    return Optional.of(marks)
+        .filter(
+            any ->
+                Comparators.isInOrder(Lists.transform(taken.marks, Mark::key), orders.of(marks)));
+  }
+}

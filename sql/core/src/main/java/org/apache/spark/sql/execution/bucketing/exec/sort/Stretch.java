@@ -1,0 +1,23 @@
+package org.apache.spark.sql.execution.bucketing.exec.sort;
+
+import com.google.common.collect.Iterators;
+import java.util.Iterator;
+import java.util.stream.IntStream;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.vectorized.ColumnarBatch;
+
+/** The rows of a batch from one index to just before another. */
+public record Stretch(ColumnarBatch batch, int from, int to) {
+  public static Stretch of(ColumnarBatch batch) {
+    return new Stretch(batch, 0, batch.numRows());
+  }
+
+  public int size() {
+    return to - from;
+  }
+
+  /** Each row is valid until the next. */
+  public Iterator<InternalRow> rows() {
+    return Iterators.transform(IntStream.range(from, to).iterator(), batch::getRow);
+  }
+}

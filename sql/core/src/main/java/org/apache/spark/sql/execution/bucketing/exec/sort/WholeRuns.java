@@ -1,0 +1,89 @@
+package org.apache.spark.sql.execution.bucketing.exec.sort;
+
+import com.google.common.collect.AbstractIterator;
+import com.google.common.collect.Iterators;
+import java.util.Iterator;
+import java.util.Optional;
+import java.util.function.IntPredicate;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.bucketing.KeyOrder;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.BaseOrdering;
+import org.apache.spark.sql.catalyst.expressions.RowOrdering;
+import org.apache.spark.sql.catalyst.expressions.SortOrder;
+import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
+import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
+import org.apache.spark.sql.catalyst.types.DataTypeUtils;
+import org.apache.spark.sql.vectorized.ColumnVector;
+import org.apache.spark.sql.vectorized.ColumnarBatch;
+import org.jspecify.annotations.Nullable;
+import scala.collection.immutable.Seq;
+
+/**
+ * Cuts sorted batches where the key changes. The runs that end within a batch can be worked on
+ * where they lie, and only a batch's last run may go on in later ones.
+ */
+public final class WholeRuns {
+  private final Iterator<ColumnarBatch> input;
+  private final BaseOrdering keys;
+  private final UnsafeProjection toUnsafe;
+  private ColumnarBatch batch = new ColumnarBatch(new ColumnVector[0]);
+  private int position;
+  private int size;
+
+  public WholeRuns(Iterator<ColumnarBatch> input, Seq<SortOrder> keys, Seq<Attribute> columns) {
+    this.input = input;
+    this.keys = RowOrdering.create(keys, columns);
+    this.toUnsafe = UnsafeProjection.create(DataTypeUtils.fromAttributes(columns).asNullable());
+  }
+
+  /** Whether any row is left. It may leave the batch of the last stretch. */
+  public boolean hasRow() {
+    while (position == size && input.hasNext()) {
+      batch = input.next();
+      position = 0;
+      size = batch.numRows();
+    }
+    return position < size;
+  }
+
+  /** Takes the runs that are known to end within the current batch, which must have a row left. */
+  public Optional<Stretch> takeFinishedRuns() {
+    UnsafeRow last = toUnsafe.apply(batch.getRow(size - 1));
+    return takeUntil(row -> hasKeyOf(last, row));
+  }
+
+  /** Takes the next run, of which there must be one. A stretch is valid until more is asked for. */
+  public Iterator<Stretch> takeRun() {
+    UnsafeRow first = toUnsafe.apply(batch.getRow(position)).copy();
+    return new AbstractIterator<>() {
+      @Override
+      protected @Nullable Stretch computeNext() {
+        Optional<Stretch> more =
+            hasRow() ? takeUntil(row -> !hasKeyOf(first, row)) : Optional.empty();
+        return more.isPresent() ? more.get() : endOfData();
+      }
+    };
+  }
+
+  /** The same, row by row. Each is valid until the next. */
+  public Iterator<UnsafeRow> takeRunAsRows() {
+    return asUnsafe(Iterators.concat(Iterators.transform(takeRun(), Stretch::rows)));
+  }
+
+  /** Rows with the input's columns, each valid until the next. */
+  public Iterator<UnsafeRow> asUnsafe(Iterator<InternalRow> rows) {
+    return Iterators.transform(rows, toUnsafe::apply);
+  }
+
+  private boolean hasKeyOf(InternalRow other, int row) {
+    return keys.compare(other, batch.getRow(row)) == 0;
+  }
+
+  /** A binary search, so the test must hold for every row after one for which it holds. */
+  private Optional<Stretch> takeUntil(IntPredicate stops) {
+    int from = position;
+    position += KeyOrder.countLeading(size - from, i -> !stops.test(from + i));
+    return from == position ? Optional.empty() : Optional.of(new Stretch(batch, from, position));
+  }
+}

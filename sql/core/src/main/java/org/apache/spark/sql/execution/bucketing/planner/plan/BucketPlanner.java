@@ -1,0 +1,153 @@
+package org.apache.spark.sql.execution.bucketing.planner.plan;
+
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import org.apache.spark.brigade.AlignmentMode;
+import org.apache.spark.brigade.CountChooser;
+import org.apache.spark.brigade.CountChooser.Choice;
+import org.apache.spark.brigade.SliceChooser;
+import org.apache.spark.brigade.StageInput;
+import org.apache.spark.brigade.StageKind;
+import org.apache.spark.sql.catalyst.bucketing.BucketDistribution;
+import org.apache.spark.sql.catalyst.bucketing.BucketSettings;
+import org.apache.spark.sql.catalyst.bucketing.Interop;
+import org.apache.spark.sql.catalyst.plans.physical.AllTuples$;
+import org.apache.spark.sql.catalyst.plans.physical.ClusteredDistribution;
+import org.apache.spark.sql.catalyst.plans.physical.Distribution;
+import org.apache.spark.sql.execution.ProjectExec;
+import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.aggregate.BaseAggregateExec;
+import org.apache.spark.sql.execution.bucketing.exec.operator.ArrangeBucketsExec;
+import org.apache.spark.sql.execution.bucketing.planner.source.BucketSource;
+import org.apache.spark.sql.execution.bucketing.planner.source.BucketSources;
+import org.apache.spark.sql.execution.bucketing.spark.Plans;
+import org.apache.spark.sql.internal.SQLConf;
+
+/** One pass of {@link AlignBuckets}: walks down the plan, and offers each operator its buckets. */
+final class BucketPlanner {
+  private final PlannedSources sources;
+  private final KeyTracer tracer;
+  private final SQLConf conf;
+  private final Capacity capacity;
+  private final CountChooser chooser;
+  private final StagePlanner stages;
+
+  BucketPlanner(SparkPlan root, BucketSources finder) {
+    this.sources = new PlannedSources(finder);
+    this.tracer = new KeyTracer(root, sources);
+    this.conf = root.conf();
+    this.capacity = Capacity.of(root.session());
+    this.chooser =
+        new CountChooser(BucketSettings.alignment(conf), capacity.cores(), StageKind.QUERY);
+    this.stages = new StagePlanner(root, sources, chooser.mode(), capacity, this::plan);
+  }
+
+  /** Spark plans what it caches with automatic bucketed scans off, since later queries may ask. */
+  SparkPlan planRoot(SparkPlan root) {
+    // A native engine broadcasts in a form of its own.
+    if (!NativeEngines.areLoadedFor(root)) {
+      new PassBroadcastKeys(sources).below(root);
+    }
+    return conf.autoBucketedScanEnabled()
+        ? plan(root)
+        : keepLayout(root, chooser).orElseGet(() -> plan(root));
+  }
+
+  private SparkPlan plan(SparkPlan plan) {
+    Optional<BucketSource> source = sources.at(plan);
+    if (source.isPresent()) {
+      return planUnasked(plan, source.get());
+    }
+    return planOperator(plan).orElseGet(() -> plan.mapChildren(this::plan));
+  }
+
+  /** With automatic bucketed scans off, stock Spark reads a native table in its buckets anyway. */
+  private SparkPlan planUnasked(SparkPlan plan, BucketSource source) {
+    Optional<SparkPlan> inBuckets =
+        !conf.autoBucketedScanEnabled() && source.isStockBucketedScan()
+            ? keepLayout(
+                plan, new CountChooser(AlignmentMode.SHUFFLE, capacity.cores(), StageKind.QUERY))
+            : Optional.empty();
+    return inBuckets.orElseGet(() -> source.readWithoutBuckets(sources.whyUnused(source)));
+  }
+
+  /** Empty if the operator needs no particular distribution, or gains nothing from buckets. */
+  private Optional<SparkPlan> planOperator(SparkPlan plan) {
+    List<Distribution> required = Plans.requiredDistributions(plan);
+    if (plan instanceof ArrangeBucketsExec rows
+        && required.get(0) instanceof BucketDistribution write) {
+      return Optional.of(
+          new WritePlacement(tracer, stages, chooser.mode(), capacity, this::plan)
+              .plan(rows, write.placement()));
+    }
+    if (required.equals(List.of(AllTuples$.MODULE$))) {
+      return planInOneTask(plan);
+    }
+    if (required.isEmpty()
+        || required.size() > 2
+        || !required.stream().allMatch(BucketPlanner::takesAnyHash)) {
+      return Optional.empty();
+    }
+    ClusteredDistribution first = (ClusteredDistribution) required.get(0);
+    List<Integer> allKeys = IntStream.range(0, first.clustering().size()).boxed().toList();
+    return stages
+        .plan(
+            () ->
+                required.size() == 1
+                    ? tracer.intoChild(plan, 0, OperatorKeys.of(Interop.list(first.clustering())))
+                    : tracer.intoSides(
+                        plan, AlignedJoins.equalKeys(plan).stream().map(OperatorKeys::of).toList()),
+            keys -> !first.requireAllClusterKeys() || keys.allPositions().equals(allKeys),
+            chooser::choose,
+            Optional.of(
+                new SlicePlanner(
+                    new SliceChooser(chooser.mode(), capacity.cores(), StageKind.QUERY),
+                    SliceChooser::counts,
+                    capacity.cores())))
+        .map(StagePlanner.Stage::plan);
+  }
+
+  /** An aggregate of all rows needs no shuffle over a table of one bucket. */
+  private Optional<SparkPlan> planInOneTask(SparkPlan parent) {
+    SparkPlan input = parent.children().head();
+    Optional<SparkPlan> planned =
+        (input instanceof BaseAggregateExec partial
+                    && partial.requiredChildDistributionExpressions().isEmpty())
+                || input instanceof ProjectExec
+            ? planInOneTask(input)
+            : sources
+                .at(input)
+                .filter(BucketSource::hasOneBucket)
+                .flatMap(
+                    source ->
+                        keepLayout(input, inputs -> chooser.weigh(inputs, 1, capacity.cores())));
+    return planned.map(child -> Plans.withChildren(parent, List.of(child)));
+  }
+
+  private static boolean takesAnyHash(Distribution distribution) {
+    return distribution instanceof ClusteredDistribution clustered
+        && clustered.requiredNumPartitions().isEmpty();
+  }
+
+  /** Runs the plan in any buckets that all of its inputs have without a shuffle. */
+  private Optional<SparkPlan> keepLayout(SparkPlan plan, CountChooser by) {
+    return keepLayout(
+        plan,
+        inputs ->
+            by.choose(inputs)
+                .filter(c -> inputs.stream().allMatch(i -> i.staysInPlace(by.mode(), c.count()))));
+  }
+
+  private Optional<SparkPlan> keepLayout(
+      SparkPlan plan, Function<List<StageInput>, Optional<Choice>> weigh) {
+    return stages
+        .plan(
+            () -> tracer.trace(plan, OperatorKeys.of(Plans.output(plan))),
+            keys -> true,
+            weigh,
+            Optional.empty())
+        .map(StagePlanner.Stage::plan);
+  }
+}

@@ -1,0 +1,247 @@
+package org.apache.spark.sql.execution.bucketing.planner.plan;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.apache.spark.sql.catalyst.bucketing.BucketDistribution;
+import org.apache.spark.sql.catalyst.bucketing.Interop;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.NamedExpression;
+import org.apache.spark.sql.catalyst.optimizer.BuildLeft$;
+import org.apache.spark.sql.catalyst.plans.FullOuter$;
+import org.apache.spark.sql.catalyst.plans.InnerLike;
+import org.apache.spark.sql.catalyst.plans.JoinType;
+import org.apache.spark.sql.catalyst.plans.physical.ClusteredDistribution;
+import org.apache.spark.sql.catalyst.plans.physical.Distribution;
+import org.apache.spark.sql.catalyst.plans.physical.HashPartitioning;
+import org.apache.spark.sql.catalyst.plans.physical.UnspecifiedDistribution$;
+import org.apache.spark.sql.execution.CollectMetricsExec;
+import org.apache.spark.sql.execution.FilterExec;
+import org.apache.spark.sql.execution.GenerateExec;
+import org.apache.spark.sql.execution.ProjectExec;
+import org.apache.spark.sql.execution.SampleExec;
+import org.apache.spark.sql.execution.SortExec;
+import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.UnionExec;
+import org.apache.spark.sql.execution.aggregate.BaseAggregateExec;
+import org.apache.spark.sql.execution.bucketing.planner.source.BucketSource;
+import org.apache.spark.sql.execution.bucketing.spark.Plans;
+import org.apache.spark.sql.execution.bucketing.spark.Trees;
+import org.apache.spark.sql.execution.exchange.REPARTITION_BY_COL$;
+import org.apache.spark.sql.execution.exchange.REPARTITION_BY_NUM$;
+import org.apache.spark.sql.execution.exchange.ShuffleExchangeExec;
+import org.apache.spark.sql.execution.exchange.ShuffleExchangeLike;
+import org.apache.spark.sql.execution.joins.BroadcastHashJoinExec;
+import org.apache.spark.sql.execution.joins.BroadcastNestedLoopJoinExec;
+import org.apache.spark.sql.execution.joins.ShuffledJoin;
+import org.apache.spark.sql.execution.window.WindowExecBase;
+import org.apache.spark.sql.execution.window.WindowGroupLimitExec;
+import scala.collection.immutable.Seq;
+
+/** Follows an operator's keys down the plan, as far as rows stay in their partitions. */
+public final class KeyTracer {
+  private final PlannedSources sources;
+  private final EqualColumns equalColumns;
+
+  /** Whether the path has passed an operator for which stock Spark would shuffle. */
+  private final boolean belowShuffle;
+
+  /**
+   * A repartition may be there to spread the work of a UDF, which the planner cannot weigh. And the
+   * values of {@code spark_partition_id()} and the like depend on it.
+   */
+  private final boolean keepsRepartitions;
+
+  KeyTracer(SparkPlan root, PlannedSources sources) {
+    this(
+        sources,
+        new EqualColumns(),
+        false,
+        root.exists(node -> !node.expressions().forall(Trees::isPure)));
+  }
+
+  private KeyTracer(
+      PlannedSources sources,
+      EqualColumns equalColumns,
+      boolean belowShuffle,
+      boolean keepsRepartitions) {
+    this.keepsRepartitions = keepsRepartitions;
+    this.sources = sources;
+    this.equalColumns = equalColumns;
+    this.belowShuffle = belowShuffle;
+  }
+
+  /** Traces keys that are columns of the plan's output. */
+  KeyPath trace(SparkPlan plan, OperatorKeys keys) {
+    if (keys.isEmpty()) {
+      return new KeyPath.DeadEnd(plan);
+    }
+    Optional<BucketSource> source = sources.at(plan);
+    if (source.isPresent()) {
+      return toSource(plan, source.get(), keys);
+    } else if (plan instanceof ShuffleExchangeExec shuffle
+        && shuffle.outputPartitioning() instanceof HashPartitioning by
+        && (shuffle.shuffleOrigin() instanceof REPARTITION_BY_COL$
+            || shuffle.shuffleOrigin() instanceof REPARTITION_BY_NUM$)
+        && belowShuffle
+        && !keepsRepartitions) {
+      return new KeyPath.Repartition(
+          new KeyPath.Partitioned(plan, keys),
+          trace(shuffle.child(), keys.keep(Interop.list(by.expressions()))));
+    } else if (plan instanceof ShuffleExchangeLike || plan.children().isEmpty()) {
+      return new KeyPath.Partitioned(plan, keys);
+    } else if (plan instanceof UnionExec) {
+      List<Attribute> output = Plans.output(plan);
+      return zipped(
+          plan,
+          Plans.children(plan).stream()
+              .map(child -> keys.rename(output, Plans.output(child)))
+              .toList());
+    } else if (plan instanceof ShuffledJoin join && !join.isSkewJoin()) {
+      return throughShuffledJoin(plan, join.joinType(), keys);
+    } else if (plan instanceof BroadcastHashJoinExec join) {
+      return throughBroadcastJoin(join, keys);
+    } else if (plan instanceof BroadcastNestedLoopJoinExec join) {
+      int streamed = join.buildSide() instanceof BuildLeft$ ? 1 : 0;
+      return EqualColumns.preserves(join.joinType(), streamed)
+          ? intoChild(plan, streamed, keys)
+          : new KeyPath.DeadEnd(plan);
+    } else if (plan instanceof ProjectExec project) {
+      return intoChild(plan, 0, beforeAliases(keys, project.projectList()));
+    } else if (plan instanceof BaseAggregateExec aggregate && !aggregate.isStreaming()) {
+      OperatorKeys grouping = beforeAliases(keys, aggregate.resultExpressions());
+      return intoChild(plan, 0, beforeAliases(grouping, aggregate.groupingExpressions()));
+    } else if (KeptColumns.areKeptBy(plan)) {
+      return intoChild(plan, 0, beforeAliases(keys, KeptColumns.of(plan)));
+    } else if (plan instanceof CollectMetricsExec) {
+      return throughObservation(plan, keys);
+    }
+    return keepsPartitions(plan) ? intoChild(plan, 0, keys) : new KeyPath.DeadEnd(plan);
+  }
+
+  /** Traces the keys of a join, given for each side. */
+  KeyPath intoSides(SparkPlan join, List<OperatorKeys> keys) {
+    KeyPath path = belowShuffle().zipped(join, keys);
+    if (StoragePartitionedJoins.keepLargerSide(join)) {
+      path.sources().forEach(end -> sources.decline(end.source(), StoragePartitionedJoins.REASON));
+      return new KeyPath.DeadEnd(join);
+    }
+    return path;
+  }
+
+  /** Traces keys that are columns of one child. */
+  KeyPath intoChild(SparkPlan plan, int childIndex, OperatorKeys keys) {
+    SparkPlan child = plan.children().apply(childIndex);
+    Distribution required = plan.requiredChildDistribution().apply(childIndex);
+    KeyPath below;
+    if (required instanceof ClusteredDistribution clustered) {
+      below = belowShuffle().trace(child, keys.keep(Interop.list(clustered.clustering())));
+    } else if (required instanceof UnspecifiedDistribution$
+        || required instanceof BucketDistribution) {
+      below = trace(child, keys.keep(Plans.output(child)));
+    } else {
+      return new KeyPath.DeadEnd(plan);
+    }
+    return new KeyPath.Through(plan, childIndex, below);
+  }
+
+  private KeyTracer belowShuffle() {
+    return new KeyTracer(sources, equalColumns, true, keepsRepartitions);
+  }
+
+  private KeyPath zipped(SparkPlan plan, List<OperatorKeys> keys) {
+    List<SparkPlan> children = Plans.children(plan);
+    return new ZippedPath(
+        plan,
+        keys,
+        IntStream.range(0, keys.size())
+            .mapToObj(i -> trace(children.get(i), keys.get(i)))
+            .toList());
+  }
+
+  private KeyPath toSource(SparkPlan plan, BucketSource source, OperatorKeys keys) {
+    List<Attribute> columns =
+        Plans.output(plan).stream()
+            .filter(column -> !keys.positionsOfWidened(column).isEmpty())
+            .toList();
+    return !sources.isRuledOut(source) && source.mayBeBucketedBy(columns)
+        ? new SourcePath(plan, source, keys)
+        : new KeyPath.DeadEnd(plan);
+  }
+
+  /**
+   * Below a shuffle, {@code observe} sees every row exactly once. Without the shuffle, a limit or a
+   * join above could stop early, and the sample of an ORDER BY would count rows twice.
+   */
+  private KeyPath throughObservation(SparkPlan plan, OperatorKeys keys) {
+    KeyPath path = intoChild(plan, 0, keys);
+    if (!belowShuffle) {
+      return path;
+    }
+    path.sources()
+        .filter(end -> end.bucketKeys().findAny().isPresent())
+        .forEach(
+            end ->
+                sources.ruleOut(
+                    end.source(), "observe() above needs a shuffle to see each row once"));
+    return new KeyPath.DeadEnd(plan);
+  }
+
+  /**
+   * A key that equals a join key of a preserved side, or coalesces both, goes on into both sides.
+   */
+  private KeyPath throughShuffledJoin(SparkPlan join, JoinType type, OperatorKeys keys) {
+    List<List<Expression>> joinKeys = AlignedJoins.equalKeys(join);
+    return intoSides(
+        join,
+        joinKeys.stream()
+            .map(side -> keys.rename(key -> joinKeyIndex(join, type, joinKeys, key).map(side::get)))
+            .toList());
+  }
+
+  private Optional<Integer> joinKeyIndex(
+      SparkPlan join, JoinType type, List<List<Expression>> joinKeys, Expression key) {
+    if (type instanceof FullOuter$) {
+      return IntStream.range(0, joinKeys.get(0).size())
+          .filter(i -> FullJoins.coalesces(key, joinKeys.get(0).get(i), joinKeys.get(1).get(i)))
+          .boxed()
+          .findFirst();
+    }
+    for (int side = 0; side < joinKeys.size(); side++) {
+      SparkPlan child = join.children().apply(side);
+      for (int i = 0; EqualColumns.preserves(type, side) && i < joinKeys.get(side).size(); i++) {
+        if (equalColumns.areEqual(child, joinKeys.get(side).get(i), key)) {
+          return Optional.of(i);
+        }
+      }
+    }
+    return Optional.empty();
+  }
+
+  private KeyPath throughBroadcastJoin(BroadcastHashJoinExec join, OperatorKeys keys) {
+    int streamed = join.buildSide() instanceof BuildLeft$ ? 1 : 0;
+    List<Expression> above = new ArrayList<>(Plans.output(join.streamedPlan()));
+    List<Expression> below = new ArrayList<>(above);
+    if (join.joinType() instanceof InnerLike) {
+      above.addAll(Plans.joinKeys(join).get(1 - streamed));
+      below.addAll(Plans.joinKeys(join).get(streamed));
+    }
+    return intoChild(join, streamed, keys.rename(above, below));
+  }
+
+  private static OperatorKeys beforeAliases(OperatorKeys keys, Seq<NamedExpression> columns) {
+    return keys.rename(Plans.attributes(columns), Plans.withoutAliases(columns));
+  }
+
+  /** Whether an operator passes on its input's columns, and leaves each row in its partition. */
+  public static boolean keepsPartitions(SparkPlan plan) {
+    return plan instanceof FilterExec
+        || plan instanceof SortExec
+        || plan instanceof GenerateExec
+        || plan instanceof SampleExec
+        || plan instanceof WindowExecBase
+        || plan instanceof WindowGroupLimitExec;
+  }
+}

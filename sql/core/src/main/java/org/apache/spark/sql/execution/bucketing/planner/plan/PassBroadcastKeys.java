@@ -1,0 +1,118 @@
+package org.apache.spark.sql.execution.bucketing.planner.plan;
+
+import com.google.common.base.Suppliers;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.bucketing.Interop;
+import org.apache.spark.sql.catalyst.bucketing.Widening;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.Cast;
+import org.apache.spark.sql.catalyst.expressions.EvalMode;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.plans.InnerLike;
+import org.apache.spark.sql.catalyst.plans.LeftSemi$;
+import org.apache.spark.sql.execution.FilterExec;
+import org.apache.spark.sql.execution.ProjectExec;
+import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.SubqueryBroadcastExec;
+import org.apache.spark.sql.execution.UnionExec;
+import org.apache.spark.sql.execution.adaptive.BroadcastQueryStageExec;
+import org.apache.spark.sql.execution.bucketing.planner.source.BucketSource;
+import org.apache.spark.sql.execution.bucketing.spark.Plans;
+import org.apache.spark.sql.execution.bucketing.spark.Trees;
+import org.apache.spark.sql.execution.joins.BaseJoinExec;
+import org.apache.spark.sql.execution.joins.BroadcastHashJoinExec;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.IntegralType;
+import scala.Option;
+
+/**
+ * Tells the bucketed tables below a broadcast join which keys the join will keep. Adaptive
+ * execution plans the query again once it has the broadcast, and before it starts the stage that
+ * probes it.
+ */
+final class PassBroadcastKeys {
+  /** More keys than this are in nearly every bucket and page. */
+  private static final int MOST_KEYS = 10_000;
+
+  private final PlannedSources sources;
+
+  PassBroadcastKeys(PlannedSources sources) {
+    this.sources = sources;
+  }
+
+  void below(SparkPlan root) {
+    for (BroadcastHashJoinExec join : Trees.collect(root, BroadcastHashJoinExec.class)) {
+      if ((join.joinType() instanceof InnerLike || join.joinType() instanceof LeftSemi$)
+          && join.buildPlan() instanceof BroadcastQueryStageExec stage
+          && stage.isMaterialized()
+          && stage
+              .getRuntimeStatistics()
+              .rowCount()
+              .exists(rows -> rows.longValue() <= MOST_KEYS)) {
+        for (int i = 0; i < join.streamedKeys().size(); i++) {
+          int index = i;
+          pass(
+              join.streamedPlan(),
+              join.streamedKeys().apply(i),
+              Suppliers.memoize(() -> keysOf(join, index)));
+        }
+      }
+    }
+  }
+
+  /** Goes only through operators for which fewer input rows mean nothing but fewer output rows. */
+  private void pass(SparkPlan plan, Expression key, Supplier<List<Literal>> values) {
+    if (!(Widening.column(key) instanceof Attribute column)
+        || !plan.expressions().forall(Expression::deterministic)) {
+      return;
+    }
+    Optional<BucketSource> source = sources.at(plan);
+    List<Attribute> output = Plans.output(plan);
+    int ordinal = Trees.indexOf(output, column).orElseThrow();
+    if (source.isPresent()) {
+      if (source.get().mayBeBucketedBy(output) && source.get().mayHaveKey(output.get(ordinal))) {
+        source.get().keepOnly(output.get(ordinal), narrow(values.get(), column.dataType()));
+      }
+    } else if (plan instanceof ProjectExec project) {
+      pass(project.child(), Plans.withoutAliases(project.projectList()).get(ordinal), values);
+    } else if (plan instanceof UnionExec) {
+      Plans.children(plan).forEach(child -> pass(child, Plans.output(child).get(ordinal), values));
+    } else if (plan instanceof FilterExec || plan instanceof BaseJoinExec) {
+      for (int side = 0; side < plan.children().size(); side++) {
+        SparkPlan child = plan.children().apply(side);
+        if (child.outputSet().contains(column)
+            && !(plan instanceof BaseJoinExec join
+                && !EqualColumns.preserves(join.joinType(), side))) {
+          pass(child, column, values);
+        }
+      }
+    }
+  }
+
+  private static List<Literal> keysOf(BroadcastHashJoinExec join, int index) {
+    DataType type = join.buildKeys().apply(index).dataType();
+    InternalRow[] rows =
+        new SubqueryBroadcastExec(
+                "keys", Interop.seq(List.of(index)), join.buildKeys(), join.buildPlan())
+            .executeCollect();
+    return Stream.of(rows).map(row -> new Literal(row.get(0, type), type)).distinct().toList();
+  }
+
+  /** A value that a narrower column cannot hold is left out. */
+  private static List<Literal> narrow(List<Literal> values, DataType type) {
+    return values.stream()
+        .map(
+            value ->
+                value.dataType() instanceof IntegralType
+                    ? new Literal(
+                        new Cast(value, type, Option.empty(), EvalMode.TRY()).eval(null), type)
+                    : value)
+        .filter(value -> value.value() != null)
+        .toList();
+  }
+}

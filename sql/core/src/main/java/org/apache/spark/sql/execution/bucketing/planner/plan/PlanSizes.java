@@ -1,0 +1,43 @@
+package org.apache.spark.sql.execution.bucketing.planner.plan;
+
+import java.util.OptionalDouble;
+import org.apache.spark.sql.catalyst.bucketing.Interop;
+import org.apache.spark.sql.execution.FileSourceScanLike;
+import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.adaptive.QueryStageExec;
+
+/**
+ * Sizes a plan by what it reads; Spark's estimates above a join are products, and of no use here.
+ */
+final class PlanSizes {
+  private PlanSizes() {}
+
+  /** Empty if some input is of unknown size. */
+  static OptionalDouble bytes(SparkPlan plan) {
+    double bytes = Interop.list(plan.collectLeaves()).stream().mapToDouble(PlanSizes::ofLeaf).sum();
+    return bytes < plan.conf().defaultSizeInBytes()
+        ? OptionalDouble.of(bytes)
+        : OptionalDouble.empty();
+  }
+
+  private static double ofLeaf(SparkPlan leaf) {
+    if (leaf instanceof FileSourceScanLike scan) {
+      // Without statistics, the size of a partitioned table is known only from its files.
+      long bytes = scan.relation().sizeInBytes();
+      return bytes < leaf.conf().defaultSizeInBytes()
+          ? bytes
+          : scan.selectedPartitions().totalFileSize();
+    } else if (leaf instanceof QueryStageExec stage) {
+      return Interop.optional(stage.computeStats())
+          .map(stats -> stats.sizeInBytes().doubleValue())
+          .orElseGet(() -> bytes(stage.plan()).orElse(Double.POSITIVE_INFINITY));
+    }
+    return Interop.optional(leaf.logicalLink())
+        .map(
+            link ->
+                Interop.list(link.collectLeaves()).stream()
+                    .mapToDouble(source -> source.stats().sizeInBytes().doubleValue())
+                    .sum())
+        .orElse(Double.POSITIVE_INFINITY);
+  }
+}

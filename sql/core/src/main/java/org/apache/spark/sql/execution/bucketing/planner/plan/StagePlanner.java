@@ -1,0 +1,189 @@
+package org.apache.spark.sql.execution.bucketing.planner.plan;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.apache.spark.brigade.AlignmentMode;
+import org.apache.spark.brigade.CountChooser.Choice;
+import org.apache.spark.brigade.StageInput;
+import org.apache.spark.sql.catalyst.expressions.InputFileBlockLength;
+import org.apache.spark.sql.catalyst.expressions.InputFileBlockStart;
+import org.apache.spark.sql.catalyst.expressions.InputFileName;
+import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.bucketing.planner.source.ScanTerms;
+
+/**
+ * Chooses among the buckets at the ends of an operator's key paths, and plans the stage in them.
+ */
+final class StagePlanner {
+  private final PlannedSources sources;
+  private final AlignmentMode mode;
+  private final Capacity capacity;
+  private final UnaryOperator<SparkPlan> planElsewhere;
+  private final boolean readsFileNames;
+  private final boolean hasNativeEngine;
+
+  /** An operator with the plan below it, which runs in this layout. */
+  record Stage(SparkPlan plan, StageLayout layout) {}
+
+  StagePlanner(
+      SparkPlan root,
+      PlannedSources sources,
+      AlignmentMode mode,
+      Capacity capacity,
+      UnaryOperator<SparkPlan> planElsewhere) {
+    this.sources = sources;
+    this.mode = mode;
+    this.capacity = capacity;
+    this.planElsewhere = planElsewhere;
+    this.hasNativeEngine = NativeEngines.areLoadedFor(root);
+    this.readsFileNames = root.exists(StagePlanner::readsFileName);
+  }
+
+  /**
+   * Chooses by labels and file names first, so that only what would be used is sampled and
+   * surveyed. If a sample refutes a label, the keys are traced and the choice is made again.
+   *
+   * @param weigh gives the best count for the stage's inputs, or none if a shuffle is faster
+   * @param slices empty if the operator needs whole buckets
+   * @return empty if no table is to be read in buckets for this operator
+   */
+  Optional<Stage> plan(
+      Supplier<KeyPath> trace,
+      Predicate<BucketKeys> acceptable,
+      Function<List<StageInput>, Optional<Choice>> weigh,
+      Optional<SlicePlanner> slices) {
+    KeyPath path = trace.get();
+    Predicate<BucketKeys> usable = acceptable.and(keys -> !isLeftToNativeEngine(path, keys));
+    List<BucketKeys> ways =
+        path.sources().flatMap(SourcePath::bucketKeys).distinct().filter(usable).toList();
+    List<Candidate> candidates = new ArrayList<>();
+    for (BucketKeys keys : ways) {
+      weigh
+          .apply(path.inputs(keys))
+          .ifPresent(choice -> candidates.add(new Candidate(keys, choice, Optional.empty())));
+    }
+    List<BucketKeys> sliced =
+        slices.stream()
+            .flatMap(any -> path.sources())
+            .flatMap(SourcePath::sliceKeys)
+            .distinct()
+            .filter(usable)
+            .toList();
+    Optional<Candidate> adopted = slices.flatMap(planner -> planner.adopt(path, sliced));
+    slices
+        .filter(any -> adopted.isEmpty())
+        .ifPresent(planner -> candidates.addAll(planner.estimate(path, sliced)));
+
+    Optional<Candidate> best = adopted.or(() -> best(candidates));
+    while (best.isPresent()) {
+      Candidate chosen = best.get();
+      if (inPlace(path, chosen).map(end -> end.source().verify()).toList().contains(true)) {
+        return plan(trace, acceptable, weigh, slices);
+      } else if (!chosen.needsSurvey()) {
+        break;
+      }
+      candidates.remove(chosen);
+      slices.orElseThrow().survey(path, chosen).ifPresent(candidates::add);
+      best = best(candidates);
+    }
+    adopted.ifPresent(
+        known ->
+            SlicePlanner.takeMarks(
+                path,
+                known,
+                known.slices().orElseThrow().tasksByBucket(),
+                (file, spreading) -> {}));
+    if (hasNativeEngine) {
+      explainNativeEngine(path, acceptable);
+    }
+    return build(path, ways, best);
+  }
+
+  private boolean isLeftToNativeEngine(KeyPath path, BucketKeys keys) {
+    return hasNativeEngine && mode == AlignmentMode.AUTO && NativeEngines.areFasterWith(path, keys);
+  }
+
+  private void explainNativeEngine(KeyPath path, Predicate<BucketKeys> acceptable) {
+    path.sources()
+        .filter(
+            end ->
+                Stream.concat(end.bucketKeys(), end.sliceKeys())
+                    .filter(acceptable)
+                    .anyMatch(keys -> isLeftToNativeEngine(path, keys)))
+        .forEach(end -> sources.decline(end.source(), NativeEngines.REASON));
+  }
+
+  private Optional<Candidate> best(List<Candidate> candidates) {
+    return candidates.stream()
+        .max(
+            Comparator.<Candidate, Boolean>comparing(
+                    each -> mode.forcesSlices() && each.keys().slicedBy().isPresent())
+                .thenComparing(Candidate::choice, Choice.RANK));
+  }
+
+  private Stream<SourcePath> inPlace(KeyPath path, Candidate chosen) {
+    return path.sources().filter(end -> chosen.keepsInPlace(end, mode));
+  }
+
+  private Optional<Stage> build(KeyPath path, List<BucketKeys> ways, Optional<Candidate> best) {
+    path.sources()
+        .filter(end -> best.filter(chosen -> chosen.keepsInPlace(end, mode)).isEmpty())
+        .filter(end -> end.bucketKeys().anyMatch(ways::contains))
+        .forEach(end -> sources.decline(end.source(), whyNot(end, path, best)));
+    int scans = best.map(chosen -> (int) inPlace(path, chosen).count()).orElse(0);
+    return best.filter(any -> scans > 0)
+        .map(chosen -> layout(chosen, scans))
+        .map(layout -> new Stage(path.inBuckets(layout), layout));
+  }
+
+  private StageLayout layout(Candidate chosen, int scans) {
+    ScanTerms.OpenFiles openFiles =
+        readsFileNames
+            ? new ScanTerms.OneAtATime()
+            : new ScanTerms.WithinMemory(capacity.readerBytes(), scans, capacity.executorTasks());
+    ScanTerms terms = new ScanTerms(chosen.keys().alignment(mode), openFiles, why(chosen));
+    return new StageLayout(
+        chosen.keys(), chosen.choice().count(), chosen.slices(), terms, capacity, planElsewhere);
+  }
+
+  private String why(Candidate chosen) {
+    String others = chosen.slices().isEmpty() ? "a shuffle is" : "a shuffle and whole buckets are";
+    return switch (chosen.choice().reason()) {
+      case SMALL_INPUT -> "the input is small";
+      case FORCED_ALIGNMENT -> "a setting asks for them";
+      case FASTER_THAN_SHUFFLE -> others + " expected to be slower" + onCores();
+    };
+  }
+
+  private String whyNot(SourcePath end, KeyPath path, Optional<Candidate> best) {
+    return best.flatMap(
+            chosen ->
+                inPlace(path, chosen)
+                    .findFirst()
+                    .map(other -> Mismatch.between(end, other, chosen)))
+        .or(() -> best.map(chosen -> "the stage's other input is already in " + chosen))
+        .orElse("a shuffle is expected to be faster" + onCores());
+  }
+
+  private String onCores() {
+    return " on " + capacity.cores() + " cores";
+  }
+
+  private static boolean readsFileName(SparkPlan plan) {
+    return plan.expressions()
+        .exists(
+            expression ->
+                expression.exists(
+                    part ->
+                        part instanceof InputFileName
+                            || part instanceof InputFileBlockStart
+                            || part instanceof InputFileBlockLength));
+  }
+}

@@ -1,0 +1,129 @@
+package org.apache.spark.sql.execution.bucketing.planner.plan;
+
+import com.google.common.collect.Lists;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.apache.spark.sql.catalyst.bucketing.Interop;
+import org.apache.spark.sql.catalyst.bucketing.NullSafeKeys;
+import org.apache.spark.sql.catalyst.expressions.SortOrder;
+import org.apache.spark.sql.catalyst.rules.Rule;
+import org.apache.spark.sql.execution.SortExec;
+import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.bucketing.exec.operator.BucketUnionExec;
+import org.apache.spark.sql.execution.bucketing.exec.operator.Orders;
+import org.apache.spark.sql.execution.bucketing.exec.scan.BucketNotes;
+import org.apache.spark.sql.execution.bucketing.exec.scan.BucketedScanExec;
+import org.apache.spark.sql.execution.bucketing.exec.scan.NativeBuckets;
+import org.apache.spark.sql.execution.bucketing.exec.scan.ScanDecision;
+import org.apache.spark.sql.execution.bucketing.exec.sort.PartialSortExec;
+import org.apache.spark.sql.execution.bucketing.spark.Plans;
+import org.apache.spark.sql.execution.bucketing.table.listing.DirectoryIndex;
+import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
+import scala.Option;
+
+/**
+ * Fits the order that {@link AlignBuckets} offered to what {@code EnsureRequirements} found a use
+ * for. Scans and unions stop merging by columns that nobody needs, and a sort whose input is
+ * already sorted by its first columns only sorts within runs:
+ *
+ * <pre>
+ * Sort [k, loc]                             PartialSort [k, loc], 1
+ * +- BucketedScan, by k and ts       =&gt;     +- BucketedScan, by k
+ * </pre>
+ */
+public final class TrimBucketOrder extends Rule<SparkPlan> {
+  @Override
+  public SparkPlan apply(SparkPlan plan) {
+    return plan.exists(node -> node instanceof BucketedScanExec) ? trim(plan, 0) : plan;
+  }
+
+  /** {@code needed} is the number of the plan's sort columns that its parent relies on. */
+  private static SparkPlan trim(SparkPlan plan, int needed) {
+    if (plan instanceof BucketedScanExec scan) {
+      return trimScan(scan, needed);
+    } else if (plan instanceof BucketUnionExec union) {
+      return trimUnion(union, needed);
+    } else if (plan instanceof SortExec sort) {
+      return trimSort(sort);
+    }
+    Optional<SortedAggregates.Pair> pair = SortedAggregates.at(plan);
+    if (pair.isPresent()) {
+      int keys = pair.get().order().size();
+      return plan.mapChildren(partial -> partial.mapChildren(input -> trim(input, keys)));
+    }
+    int passedOn = Math.min(needed, plan.outputOrdering().size());
+    List<SparkPlan> children = new ArrayList<>();
+    for (int i = 0; i < plan.children().size(); i++) {
+      SparkPlan child = plan.children().apply(i);
+      int own = plan.requiredChildOrdering().apply(i).size();
+      children.add(trim(child, Math.max(own, passedOn)));
+    }
+    return Plans.withChildren(plan, children);
+  }
+
+  private static SparkPlan trimScan(BucketedScanExec scan, int needed) {
+    if (needed == 0 && scan.decision().stockScan().isPresent()) {
+      return asStockScan(scan, scan.decision().stockScan().get());
+    } else if (needed >= scan.outputOrdering().size() || scan.read().isOrderFree()) {
+      return scan;
+    }
+    ScanDecision.Bucketed decision =
+        needed == 0
+            ? scan.decision().withoutOrder(ScanDecision.Bucketed.ORDER_NOT_NEEDED)
+            : scan.decision();
+    return Plans.inPlaceOf(scan, scan.withRead(scan.read().withOrderPrefix(needed), decision));
+  }
+
+  private static SparkPlan asStockScan(BucketedScanExec scan, NativeBuckets buckets) {
+    HadoopFsRelation relation =
+        ((DirectoryIndex) scan.relation().location())
+            .locate(scan.relation(), Option.apply(buckets.spec()));
+    SparkPlan stock =
+        Plans.inPlaceOf(
+            scan,
+            Plans.inBuckets(
+                Plans.fileScanLike(scan, relation), scan.read().count(), buckets.selected()));
+    BucketNotes.attach(stock, scan.decision());
+    return stock;
+  }
+
+  private static SparkPlan trimUnion(BucketUnionExec union, int needed) {
+    int length = Math.min(needed, union.layout().order().size());
+    BucketUnionExec trimmed = union.withOrderPrefix(length, union.children());
+    List<SparkPlan> branches = new ArrayList<>();
+    for (SparkPlan branch : Plans.children(length > 0 ? UnionSorts.share(trimmed) : trimmed)) {
+      boolean sortedForUs = branch instanceof SortExec && branch.logicalLink().isEmpty();
+      branches.add(trim(sortedForUs && length == 0 ? branch.children().head() : branch, length));
+    }
+    return Plans.inPlaceOf(union, union.withOrderPrefix(length, Interop.seq(branches)));
+  }
+
+  /** Spark sorts far faster by a value than by a struct of it. */
+  private static SortOrder byValue(SortOrder order) {
+    return new SortOrder(
+        NullSafeKeys.sortedBy(order),
+        order.direction(),
+        order.nullOrdering(),
+        order.sameOrderExpressions());
+  }
+
+  private static SparkPlan trimSort(SortExec given) {
+    SortExec sort =
+        Plans.inPlaceOf(
+            given,
+            Plans.withOrder(
+                given,
+                Interop.seq(
+                    Lists.transform(Interop.list(given.sortOrder()), TrimBucketOrder::byValue))));
+    int sorted = Orders.sortedPrefix(sort.child(), sort.sortOrder());
+    SparkPlan child = trim(sort.child(), sorted);
+    if (sorted > 0
+        && sorted < sort.sortOrder().size()
+        && !sort.global()
+        && Orders.isFedByBuckets(child)) {
+      return Plans.inPlaceOf(sort, new PartialSortExec(sort.sortOrder(), sorted, child, false));
+    }
+    return Plans.withChildren(sort, List.of(child));
+  }
+}

@@ -1,0 +1,355 @@
+package org.apache.spark.sql.execution.bucketing.planner.source;
+
+import static java.util.stream.Collectors.toMap;
+
+import com.google.common.base.Suppliers;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.IntUnaryOperator;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.apache.spark.brigade.BucketLayout;
+import org.apache.spark.brigade.SliceChooser;
+import org.apache.spark.sql.catalyst.bucketing.Interop;
+import org.apache.spark.sql.catalyst.bucketing.Placement;
+import org.apache.spark.sql.catalyst.bucketing.Slicing;
+import org.apache.spark.sql.catalyst.bucketing.Widening;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.util.QuotingUtils;
+import org.apache.spark.sql.execution.FileSourceScanExec;
+import org.apache.spark.sql.execution.FilterExec;
+import org.apache.spark.sql.execution.ProjectExec;
+import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.bucketing.exec.scan.BucketNotes;
+import org.apache.spark.sql.execution.bucketing.exec.scan.BucketPruning;
+import org.apache.spark.sql.execution.bucketing.exec.scan.BucketedScanExec;
+import org.apache.spark.sql.execution.bucketing.exec.scan.NativeBuckets;
+import org.apache.spark.sql.execution.bucketing.exec.scan.ScanDecision;
+import org.apache.spark.sql.execution.bucketing.exec.scan.SlicedRead;
+import org.apache.spark.sql.execution.bucketing.exec.slice.KeySearch;
+import org.apache.spark.sql.execution.bucketing.exec.slice.SlicedFile;
+import org.apache.spark.sql.execution.bucketing.io.pages.PagedFormat;
+import org.apache.spark.sql.execution.bucketing.spark.Plans;
+import org.apache.spark.sql.execution.bucketing.spark.Trees;
+import org.apache.spark.sql.execution.bucketing.table.catalog.LayoutColumns;
+import org.apache.spark.sql.execution.bucketing.table.catalog.TableLayouts;
+import org.apache.spark.sql.execution.bucketing.table.listing.DataFile;
+import org.apache.spark.sql.execution.bucketing.table.listing.Directory;
+import org.apache.spark.sql.execution.bucketing.table.listing.TableListing;
+import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
+import org.jspecify.annotations.Nullable;
+import scala.Option;
+
+/** A Hive or Spark-native table, whose buckets are the files in its directories. */
+final class FileBucketSource implements BucketSource {
+
+  private final SparkPlan plan;
+  private final TableScan scan;
+  private final ListingCache listings;
+  private final RunTimePruning atRunTime;
+  private final ScanColumns columns;
+  private final List<Expression> conditions;
+  private final Supplier<BucketPruning> pruning = Suppliers.memoize(this::newPruning);
+  private final Supplier<FileSlices> slices;
+  private @Nullable Selection selection;
+
+  /** What has been worked out from a listing's directories, which a sample may replace. */
+  private record Selection(
+      List<Directory> listed, SelectedFiles files, List<StoredBuckets> buckets, long bytes) {}
+
+  /** {@code plan} is the scan's node, or the filter right above it. */
+  FileBucketSource(SparkPlan plan, TableScan scan, ListingCache listings, KeySearch search) {
+    this.plan = plan;
+    this.scan = scan;
+    this.listings = listings;
+    this.columns = new ScanColumns(Plans.output(scan.node()), scan.schema());
+    this.conditions =
+        plan instanceof FilterExec filter ? Plans.conjuncts(filter.condition()) : List.of();
+    this.atRunTime = new RunTimePruning(scan, search);
+    this.slices =
+        Suppliers.memoize(
+            () -> new FileSlices(listing().relation(), listing().schema(), conditions));
+  }
+
+  @Override
+  public String name() {
+    return QuotingUtils.quoteIdentifier(
+        scan.table().map(table -> table.identifier().table()).orElse("the table"));
+  }
+
+  @Override
+  public boolean mayBeBucketedBy(List<Attribute> keys) {
+    List<String> names =
+        columns.all().stream()
+            .filter(column -> Trees.indexOf(keys, column).isPresent())
+            .map(Attribute::name)
+            .toList();
+    return !names.isEmpty()
+        && publishedLayout().map(layout -> names.containsAll(layout.keyNames())).orElse(true)
+        && veto().isEmpty();
+  }
+
+  @Override
+  public boolean mayHaveKey(Attribute column) {
+    return publishedLayout()
+        .map(layout -> Trees.indexOf(columns.keys(layout), column).isPresent())
+        .orElse(true);
+  }
+
+  @Override
+  public void keepOnly(Attribute column, List<Literal> values) {
+    atRunTime.broadcast().add(columns.respell(column), values);
+  }
+
+  @Override
+  public boolean hasOneBucket() {
+    return publishedLayout().filter(layout -> layout.count() == 1).isPresent();
+  }
+
+  @Override
+  public boolean isStockBucketedScan() {
+    return scan.nativeBuckets().filter(NativeBuckets::usedByStock).isPresent();
+  }
+
+  @Override
+  public List<StoredBuckets> buckets() {
+    return listings.get(scan).map(listing -> select(listing).buckets).orElse(List.of());
+  }
+
+  @Override
+  public long bytes() {
+    return select(listing()).bytes;
+  }
+
+  @Override
+  public double selectivity() {
+    return Selectivity.of(conditions);
+  }
+
+  @Override
+  public boolean verify() {
+    return listing().sample();
+  }
+
+  @Override
+  public List<SlicedFile> survey(
+      Placement buckets, Expression sliceKey, IntUnaryOperator slicesOfBucket) {
+    List<Directory> directories =
+        select(listing()).files.byLayout().entrySet().stream()
+            .filter(
+                group ->
+                    columns.areInPlace(group.getKey(), buckets, SliceChooser.ALIGNMENT)
+                        && isSlicedBy(group.getKey(), sliceKey))
+            .flatMap(group -> group.getValue().stream())
+            .toList();
+    return slices.get().survey(directories, sliceKey, buckets.count(), slicesOfBucket);
+  }
+
+  @Override
+  public SparkPlan readInBuckets(Placement placement, ScanTerms terms) {
+    SelectedFiles files = select(listing()).files;
+    Map<BucketLayout, List<Directory>> aligned = new LinkedHashMap<>();
+    List<Directory> shuffled = new ArrayList<>(files.unbucketed());
+    Optional<Expression> sliceKey = Optional.ofNullable(placement.slicing()).map(Slicing::key);
+    layouts(files)
+        .forEach(
+            (layout, directories) -> {
+              if (columns.areInPlace(layout, placement, terms.mode())
+                  && sliceKey.map(key -> isSlicedBy(layout, key)).orElse(true)) {
+                aligned.put(layout, directories);
+              } else {
+                shuffled.addAll(directories);
+              }
+            });
+    if (!shuffled.isEmpty() && terms.openFiles() instanceof ScanTerms.OneAtATime) {
+      return readWithoutBuckets(
+          Optional.of(
+              "some partitions would have to be shuffled, and input_file_name() is empty after that"));
+    }
+    HadoopFsRelation pinned =
+        atRunTime.pin(listing().relation(), files.directories(), publishedLayout());
+    FileSourceScanExec unbucketed = scan.asFileScan(pinned);
+    SlicedRead sliced =
+        sliceKey
+            .map(
+                key ->
+                    slices
+                        .get()
+                        .read(aligned.values().stream().flatMap(List::stream).toList(), key))
+            .orElse(SlicedRead.NONE);
+    ScanOrder order =
+        ScanOrder.of(unbucketed, placement, aligned, shuffled, sliced, conditions, terms);
+    boolean likeStock = shuffled.isEmpty() && order.read().isProven() && sliceKey.isEmpty();
+    ScanDecision.Bucketed decision =
+        new ScanDecision.Bucketed(
+            new ScanDecision.Table(name(), aligned.keySet().stream().findFirst()),
+            terms.reason(),
+            describeSelection(files),
+            order.whyNone(),
+            scan.nativeBuckets()
+                .filter(own -> likeStock && own.spec().numBuckets() % placement.count() == 0)
+                .filter(own -> aligned.keySet().stream().allMatch(own::describes)));
+    return replaceScan(BucketedScanExec.of(unbucketed, order.read(), decision));
+  }
+
+  @Override
+  public SparkPlan readWithoutBuckets(Optional<String> reason) {
+    Optional<NativeBuckets> prunedByStock =
+        scan.nativeBuckets().filter(own -> own.selected().isDefined());
+    boolean mayPrune =
+        prunedByStock.isPresent()
+            || atRunTime.mayPrune(publishedLayout())
+            || publishedLayout()
+                .map(layout -> pruning.get().buckets(layout).isPresent())
+                .orElseGet(() -> pruning.get().mayPrune());
+    SparkPlan plain = scan.withoutBuckets(Option.empty());
+    Optional<String> selected = Optional.empty();
+    if (mayPrune && veto().isEmpty() && listings.get(scan).isPresent()) {
+      // In a Hive table only proven files are skipped, so a sample would change nothing.
+      if (listing().directories().stream()
+          .flatMap(directory -> directory.layout().stream())
+          .anyMatch(layout -> !layout.hash().isHive())) {
+        verify();
+      }
+      if (prunedByStock.filter(this::describesAllFiles).isPresent()) {
+        plain = scan.withoutBuckets(prunedByStock.get().selected());
+      } else {
+        SelectedFiles files = select(listing()).files;
+        selected = describeSelection(files);
+        HadoopFsRelation pinned =
+            atRunTime.pin(listing().relation(), files.directories(), publishedLayout());
+        if (files.skipsFiles() || RunTimePruning.skipsMore(pinned, files.directories())) {
+          plain = scan.asFileScan(pinned);
+        }
+      }
+    }
+    // A tree keeps its old node in place of an equal one, so that one has to take the decision.
+    plain = plain.equals(scan.node()) ? scan.node() : plain;
+    SparkPlan replaced = replaceScan(plain);
+    Optional<BucketLayout> layout =
+        publishedLayout()
+            .or(
+                () ->
+                    scan.table()
+                        .flatMap(table -> TableLayouts.orNone(() -> TableLayouts.next(table))));
+    BucketNotes.attach(
+        plain,
+        new ScanDecision.Unbucketed(
+            new ScanDecision.Table(name(), layout),
+            veto().or(this::firstDoubt).or(() -> reason),
+            selected));
+    return replaced;
+  }
+
+  /** Then stock's pruning stands, also on the types of key that our own leaves alone. */
+  private boolean describesAllFiles(NativeBuckets buckets) {
+    return listing().directories().stream()
+        .filter(directory -> !directory.files().isEmpty())
+        .allMatch(directory -> directory.layout().filter(buckets::describes).isPresent());
+  }
+
+  private TableListing listing() {
+    return listings.get(scan).orElseThrow();
+  }
+
+  @SuppressWarnings("ReferenceEquality")
+  private Selection select(TableListing listing) {
+    if (selection == null || selection.listed != listing.directories()) {
+      SelectedFiles files =
+          SelectedFiles.of(listing, pruning.get()).skipping(atRunTime.broadcast());
+      List<StoredBuckets> buckets = new ArrayList<>();
+      layouts(files).forEach((layout, group) -> stored(layout, group).ifPresent(buckets::add));
+      selection = new Selection(listing.directories(), files, buckets, files.bytes());
+    }
+    return selection;
+  }
+
+  /** A scan without any files counts as being in the table's layout. */
+  private Map<BucketLayout, List<Directory>> layouts(SelectedFiles files) {
+    return files.isEmpty()
+        ? publishedLayout().map(layout -> Map.of(layout, List.<Directory>of())).orElse(Map.of())
+        : files.byLayout();
+  }
+
+  /** Empty if the scan does not read all the layout's keys. */
+  private Optional<StoredBuckets> stored(BucketLayout layout, List<Directory> directories) {
+    if (!columns.haveAllKeys(layout)) {
+      return Optional.empty();
+    }
+    List<DataFile> files = directories.stream().flatMap(d -> d.bucketFiles().stream()).toList();
+    return Optional.of(
+        new StoredBuckets(
+            LayoutColumns.scheme(layout, scan.schema()),
+            columns.keys(layout),
+            columns.firstSortColumn(layout),
+            sliceColumn(layout),
+            layout.count(),
+            files.stream().collect(toMap(DataFile::bucket, DataFile::length, Long::sum)),
+            files.size()));
+  }
+
+  private boolean isSlicedBy(BucketLayout layout, Expression key) {
+    return sliceColumn(layout).filter(Widening.column(key)::semanticEquals).isPresent();
+  }
+
+  private Optional<Attribute> sliceColumn(BucketLayout layout) {
+    return columns
+        .ascending(layout)
+        .filter(any -> PagedFormat.selectsRows(listing().relation(), scan.node().schema()));
+  }
+
+  private Optional<String> describeSelection(SelectedFiles files) {
+    return Stream.concat(
+            files.describeSelection(pruning.get()).stream(),
+            atRunTime.describe(publishedLayout()).stream())
+        .reduce((byFilter, later) -> byFilter + ", then " + later);
+  }
+
+  /** Why the buckets may not be used, whatever the directories hold. */
+  private Optional<String> veto() {
+    return scan.table().flatMap(TableLayouts::readVeto);
+  }
+
+  /** A label that is not understood is reported as a doubt about its directory. */
+  private Optional<BucketLayout> publishedLayout() {
+    try {
+      return scan.publishedLayout();
+    } catch (Exception e) {
+      return Optional.empty();
+    }
+  }
+
+  private Optional<String> firstDoubt() {
+    return listings.getIfListed(scan).stream()
+        .flatMap(listing -> select(listing).files.unbucketed().stream())
+        .flatMap(directory -> directory.describeDoubt().stream())
+        .findFirst();
+  }
+
+  /** A filter spells a column as the query does, and pruning goes by the table's spelling. */
+  private BucketPruning newPruning() {
+
+    return new BucketPruning(
+        conditions.stream()
+            .filter(Expression::deterministic)
+            .map(condition -> Trees.replaceAttributes(condition, columns::respell))
+            .toList(),
+        scan.schema());
+  }
+
+  private SparkPlan replaceScan(SparkPlan newScan) {
+    SparkPlan replacement = Plans.inPlaceOf(scan.node(), newScan);
+    if (!Plans.output(newScan).equals(columns.all())) {
+      replacement =
+          Plans.inPlaceOf(scan.node(), new ProjectExec(Interop.seq(columns.all()), newScan));
+    }
+    return plan instanceof FilterExec
+        ? Plans.withChildren(plan, List.of(replacement))
+        : replacement;
+  }
+}

@@ -1,0 +1,85 @@
+package org.apache.spark.sql.execution.bucketing.planner.source;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.apache.spark.brigade.BucketLayout;
+import org.apache.spark.sql.catalyst.bucketing.BucketedTables;
+import org.apache.spark.sql.catalyst.bucketing.Interop;
+import org.apache.spark.sql.catalyst.catalog.CatalogTable;
+import org.apache.spark.sql.catalyst.catalog.HiveTableRelation;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.types.DataTypeUtils;
+import org.apache.spark.sql.execution.FileSourceScanExec;
+import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.bucketing.exec.scan.NativeBuckets;
+import org.apache.spark.sql.execution.bucketing.exec.scan.SerDeScan;
+import org.apache.spark.sql.execution.bucketing.spark.Plans;
+import org.apache.spark.sql.execution.bucketing.table.catalog.TableLayouts;
+import org.apache.spark.sql.execution.bucketing.table.listing.TableListing;
+import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.util.collection.BitSet;
+import scala.Option;
+import scala.collection.immutable.Seq;
+
+/** The scan of a Hive table through its SerDe. */
+record SerDeTableScan(SparkPlan node, HiveTableRelation relation, Seq<Expression> partitionFilters)
+    implements TableScan {
+  /** Empty for other nodes, and for unbucketed tables. */
+  static Optional<TableScan> of(SparkPlan node) {
+    return node instanceof SerDeScan scan && BucketedTables.isBucketed(scan.relation().tableMeta())
+        ? Optional.of(new SerDeTableScan(node, scan.relation(), scan.partitionPruningPred()))
+        : Optional.empty();
+  }
+
+  @Override
+  public Optional<CatalogTable> table() {
+    return Optional.of(relation.tableMeta());
+  }
+
+  @Override
+  public StructType schema() {
+    return relation.tableMeta().schema();
+  }
+
+  @Override
+  public Optional<BucketLayout> publishedLayout() {
+    return TableLayouts.published(relation.tableMeta());
+  }
+
+  @Override
+  public Optional<NativeBuckets> nativeBuckets() {
+    return Optional.empty();
+  }
+
+  @Override
+  public Optional<TableListing> list(Seq<Expression> filters) throws IOException {
+    return TableListing.ofSerDe(node.session(), relation, filters);
+  }
+
+  @Override
+  public FileSourceScanExec asFileScan(HadoopFsRelation files) {
+    List<Attribute> data =
+        Interop.list(relation.dataCols()).stream()
+            .<Attribute>map(column -> column)
+            .filter(node.outputSet()::contains)
+            .toList();
+    List<Attribute> output = new ArrayList<>(data);
+    output.addAll(Interop.list(relation.partitionCols()));
+    return Plans.fileScan(
+        files,
+        Interop.seq(output),
+        DataTypeUtils.fromAttributes(Interop.seq(data)),
+        partitionFilters,
+        Interop.emptySeq(),
+        Option.apply(relation.tableMeta().identifier()));
+  }
+
+  @Override
+  public SparkPlan withoutBuckets(Option<BitSet> selected) {
+    return node;
+  }
+}

@@ -1,2 +1,0 @@
-/** The bucketed scan: reading, checking, splitting and merging the files of each bucket. */
-package org.apache.spark.sql.execution.bucketing.scan;

@@ -1,2 +1,0 @@
-/** Sorting rows that are already sorted by their first columns. */
-package org.apache.spark.sql.execution.bucketing.sort;

@@ -1,5 +1,0 @@
-/**
- * The kinds of table that can deliver buckets. The planner sees only {@link
- * org.apache.spark.sql.execution.bucketing.source.BucketSource}.
- */
-package org.apache.spark.sql.execution.bucketing.source;

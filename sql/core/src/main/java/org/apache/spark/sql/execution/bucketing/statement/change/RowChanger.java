@@ -1,0 +1,243 @@
+package org.apache.spark.sql.execution.bucketing.statement.change;
+
+import com.google.common.collect.Lists;
+import com.google.common.collect.Maps;
+import java.io.IOException;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.brigade.BucketLayout;
+import org.apache.spark.brigade.publish.Partition;
+import org.apache.spark.sql.catalyst.bucketing.BucketedTables;
+import org.apache.spark.sql.catalyst.bucketing.Interop;
+import org.apache.spark.sql.catalyst.bucketing.RowChanges;
+import org.apache.spark.sql.catalyst.bucketing.TargetTable;
+import org.apache.spark.sql.catalyst.catalog.CatalogTable;
+import org.apache.spark.sql.catalyst.catalog.ExternalCatalogUtils;
+import org.apache.spark.sql.catalyst.expressions.InSet;
+import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
+import org.apache.spark.sql.catalyst.optimizer.ComputeCurrentTime;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.classic.SparkSession;
+import org.apache.spark.sql.execution.bucketing.io.storage.PublishErrors;
+import org.apache.spark.sql.execution.bucketing.statement.command.Authorization;
+import org.apache.spark.sql.execution.bucketing.statement.command.SubjectTable;
+import org.apache.spark.sql.execution.bucketing.table.commit.PartitionFilter;
+import org.apache.spark.sql.execution.bucketing.table.listing.Directory;
+import org.apache.spark.sql.execution.bucketing.table.rewrite.FileForm;
+import org.apache.spark.sql.execution.bucketing.table.rewrite.OpenFiles;
+import org.apache.spark.sql.execution.bucketing.table.rewrite.RewriteGuard;
+import org.apache.spark.sql.execution.bucketing.table.rewrite.RewriteReader;
+import org.apache.spark.sql.execution.bucketing.write.Inserts;
+import org.apache.spark.sql.execution.bucketing.write.OwnReads;
+import org.apache.spark.sql.execution.bucketing.write.Rewrite;
+import org.apache.spark.sql.execution.bucketing.write.Transaction;
+
+/**
+ * Runs DELETE, UPDATE and MERGE as copy-on-write.
+ *
+ * <ol>
+ *   <li>A {@link Snapshot} lists the partitions that the conditions leave.
+ *   <li>The {@link Search} finds the rows that change, and so the {@link Replacements}.
+ *   <li>The {@link RewriteGuard} accepts the files that go, and says in which form to write.
+ *   <li>For each layout and form among those, an insert stages the {@link NewRows}.
+ *   <li>All are published together, if they account for every row, and if the snapshot's
+ *       directories are still as they were.
+ * </ol>
+ */
+final class RowChanger {
+  private final Merge merge;
+  private final Snapshot snapshot;
+  private final SubjectTable subject;
+  private final Map<String, String> writeOptions;
+
+  /** What the directories that one insert writes have in common. */
+  private record Target(Optional<BucketLayout> layout, FileForm form) {}
+
+  private RowChanger(Merge merge, Snapshot snapshot, Map<String, String> writeOptions) {
+    this.merge = merge;
+    this.snapshot = snapshot;
+    this.subject = snapshot.subject();
+    this.writeOptions = writeOptions;
+  }
+
+  static void run(SparkSession session, RowChanges analyzed, ChangeMetrics metrics)
+      throws IOException {
+    CatalogTable table = ((TargetTable) analyzed.target()).table();
+    Authorization.toOverwrite(session, table);
+    Authorization.toRead(session, table);
+    // The statement's queries must agree on the time.
+    RowChanges changes = (RowChanges) ComputeCurrentTime.apply(analyzed);
+    boolean readsItself = !OwnReads.scans(table, changes).isEmpty();
+    PartitionFilter filter =
+        readsItself
+            ? PartitionFilter.ALL
+            : PartitionFilter.of(session, (TargetTable) changes.target(), Merge.reach(changes));
+    Snapshot snapshot = Snapshot.take(session, table, changes.command(), filter);
+    OwnReads.refresh(OwnReads.scans(table, changes));
+    try (RepeatableInputs inputs = new RepeatableInputs(session)) {
+      new RowChanger(Merge.of(changes, inputs), snapshot, Interop.javaMap(changes.writeOptions()))
+          .change(metrics);
+    } catch (Exception e) {
+      PublishErrors.requireFilesKept(snapshot.read().files().keySet(), e);
+      throw e;
+    }
+  }
+
+  private void change(ChangeMetrics metrics) throws IOException {
+    if (merge.joins()) {
+      // Reading the keys of foreign files costs less than shuffling them.
+      snapshot.verify(file -> true);
+    }
+    Replacements found = Replacements.find(merge, snapshot);
+    Map<Partition, Replacement> replacements = found.byPartition();
+    if (!replacements.isEmpty()) {
+      rewrite(found.search(), replacements);
+    }
+    metrics.report(
+        subject.session().sparkContext(), merge, found.search().findings(), replacements.values());
+  }
+
+  private void rewrite(Search search, Map<Partition, Replacement> replacements) throws IOException {
+    List<Rewrite.Replaced> replaced =
+        replacements.values().stream().map(Replacement::replaced).toList();
+    subject.requireOwnLocations(Lists.transform(replaced, Rewrite.Replaced::partition));
+    OpenFiles.requireClosed(
+        subject.table(), Rewrite.Replaced.pathsOf(replaced), subject.destination().hadoopConf());
+    RewriteReader reader = snapshot.reader();
+    List<Directory> going =
+        replacements.values().stream().flatMap(each -> each.directory().stream()).toList();
+    RewriteGuard guard = RewriteGuard.inspect(reader, going, writeOptions);
+    Map<Target, Map<Partition, Replacement>> groups = groups(replacements, going, guard);
+    if (!merge.hasFixedPartitions()
+        && (groups.size() > 1 || !BucketedTables.isPublished(subject.table()))) {
+      throw subject.unsupported(
+          "its partitions have several layouts, and a partition column gets a nondeterministic value; run REBUCKET TABLE first");
+    }
+    try (Transaction transaction = new Transaction(groups.size())) {
+      groups.forEach(
+          (target, group) ->
+              stage(
+                  transaction,
+                  reader,
+                  target,
+                  group,
+                  newRows(search, reader, group, target.layout, groups.size() == 1)));
+      Findings findings = search.findings();
+      guard.requireAllRows(
+          going,
+          findings.rowsOf(merge.clauses().stream().filter(Clause::deletes)),
+          findings.rowsOf(merge.clausesFor(Clause.Side.SOURCE_ONLY).stream()),
+          transaction.rowsWritten());
+      transaction.publish(List.of(snapshot.read()));
+    }
+  }
+
+  /** Each directory keeps its own form, unless rows can move from one to another. */
+  private Map<Target, Map<Partition, Replacement>> groups(
+      Map<Partition, Replacement> replacements, List<Directory> going, RewriteGuard guard) {
+    Optional<FileForm> common =
+        merge.updatesPartitions() || !merge.hasFixedPartitions()
+            ? Optional.of(guard.formOf(going))
+            : Optional.empty();
+    Map<Target, Map<Partition, Replacement>> groups = new LinkedHashMap<>();
+    replacements.forEach(
+        (name, replacement) -> {
+          FileForm form =
+              common.orElseGet(() -> guard.formOf(replacement.directory().stream().toList()));
+          groups
+              .computeIfAbsent(new Target(replacement.layout(), form), any -> new TreeMap<>())
+              .put(name, replacement);
+        });
+    return groups;
+  }
+
+  private void stage(
+      Transaction transaction,
+      RewriteReader reader,
+      Target target,
+      Map<Partition, Replacement> group,
+      NewRows rows) {
+    LogicalPlan insert =
+        Inserts.unchecked(
+            subject.session(),
+            reader.session(),
+            subject.table(),
+            onlyPartition(group.keySet()),
+            rows.query(),
+            writeOptions);
+    Map<Partition, Rewrite.Replaced> replaced =
+        Map.copyOf(Maps.transformValues(group, Replacement::replaced));
+    Rewrite rewrite =
+        new Rewrite(
+            Rewrite.Purpose.CHANGE_ROWS,
+            target.layout,
+            replaced,
+            !merge.hasFixedPartitions(),
+            target.layout.filter(merge::hasFixedBuckets).isPresent()
+                ? Rewrite.Replaced.keptInAll(replaced.values())
+                : new BitSet(),
+            target.form.writerSession(reader.session()),
+            target.form);
+    transaction.rewrite(subject.session(), insert, rewrite, subject.destination().root());
+  }
+
+  /** The query for the directories of one insert. */
+  private NewRows newRows(
+      Search search,
+      RewriteReader reader,
+      Map<Partition, Replacement> group,
+      Optional<BucketLayout> layout,
+      boolean isOnlyGroup) {
+    Findings findings = search.findings();
+    boolean inserts =
+        merge.clausesFor(Clause.Side.SOURCE_ONLY).stream()
+            .anyMatch(clause -> findings.rowsOf(clause) > 0);
+    Map<Path, Integer> marks = new HashMap<>();
+    // Rows may come from other directories, and a source row is new only if it matches in none.
+    if (inserts) {
+      search.files(findings.matchedFiles).forEach(file -> marks.put(file, NewRows.ONLY_READ));
+    }
+    if (inserts || merge.updatesPartitions()) {
+      search
+          .files(findings.changedFiles)
+          .forEach(file -> marks.put(file, NewRows.REPLACED_ELSEWHERE));
+    }
+    group.values().stream()
+        .flatMap(Replacement::files)
+        .forEach(file -> marks.put(file, NewRows.REPLACED));
+    Snapshot.Scan scan =
+        snapshot.scan(
+            merge.columns(),
+            file -> Stream.ofNullable(marks.get(file)).mapToInt(mark -> mark).findFirst(),
+            reader::toRewrite);
+    List<UnsafeRow> values =
+        group.values().stream().flatMap(each -> each.newValues().stream()).toList();
+    return new NewRows(
+        merge.withOnly(clause -> inserts || clause.side() != Clause.Side.SOURCE_ONLY),
+        scan,
+        layout.map(merge::keyColumns).orElse(List.of()),
+        partition ->
+            isOnlyGroup
+                ? Literal.TrueLiteral()
+                : new InSet(partition, Interop.<Object>seq(values).toSet()));
+  }
+
+  /** An insert that names its partition need not sort the rows by it. */
+  private Map<String, String> onlyPartition(Set<Partition> written) {
+    Map<String, String> values = subject.destination().valuesOf(written.iterator().next());
+    return written.size() == 1
+            && merge.hasFixedPartitions()
+            && !values.containsValue(ExternalCatalogUtils.DEFAULT_PARTITION_NAME())
+        ? values
+        : Map.of();
+  }
+}

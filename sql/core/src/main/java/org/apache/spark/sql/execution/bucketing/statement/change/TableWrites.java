@@ -1,0 +1,146 @@
+package org.apache.spark.sql.execution.bucketing.statement.change;
+
+import java.io.IOException;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.SaveMode;
+import org.apache.spark.sql.catalyst.TableIdentifier;
+import org.apache.spark.sql.catalyst.bucketing.BucketError;
+import org.apache.spark.sql.catalyst.bucketing.BucketedTables;
+import org.apache.spark.sql.catalyst.bucketing.Interop;
+import org.apache.spark.sql.catalyst.bucketing.TableWrite;
+import org.apache.spark.sql.catalyst.bucketing.TableWriteMode;
+import org.apache.spark.sql.catalyst.catalog.CatalogTable;
+import org.apache.spark.sql.catalyst.catalog.CatalogTableType;
+import org.apache.spark.sql.catalyst.catalog.SessionCatalog;
+import org.apache.spark.sql.catalyst.plans.logical.InsertIntoStatement;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.classic.SparkSession;
+import org.apache.spark.sql.connector.catalog.Identifier;
+import org.apache.spark.sql.connector.expressions.BucketTransform;
+import org.apache.spark.sql.connector.expressions.SortedBucketTransform;
+import org.apache.spark.sql.connector.expressions.Transform;
+import org.apache.spark.sql.errors.QueryCompilationErrors;
+import org.apache.spark.sql.execution.CommandExecutionMode;
+import org.apache.spark.sql.execution.bucketing.spark.Queries;
+import org.apache.spark.sql.execution.bucketing.statement.command.Authorization;
+import org.apache.spark.sql.execution.bucketing.statement.command.SubjectTable;
+import org.apache.spark.sql.execution.bucketing.table.catalog.CatalogEntries;
+import org.apache.spark.sql.execution.bucketing.table.catalog.TableLayouts;
+import org.apache.spark.sql.execution.bucketing.table.commit.Destination;
+import org.apache.spark.sql.execution.bucketing.write.Inserts;
+import org.apache.spark.sql.execution.bucketing.write.TableOverwrite;
+import org.apache.spark.sql.execution.command.DataWritingCommand;
+import org.apache.spark.sql.execution.command.SaveAsV1TableCommand;
+import org.apache.spark.sql.execution.datasources.DataSourceUtils;
+import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Utils;
+import org.apache.spark.sql.internal.SQLConf;
+import org.apache.spark.sql.types.StructType;
+import scala.collection.immutable.Seq;
+
+/**
+ * Runs {@code writeTo} as the table's INSERT, and CREATE OR REPLACE TABLE as {@code saveAsTable}.
+ */
+public final class TableWrites {
+  private TableWrites() {}
+
+  /**
+   * Whether a table may be replaced by a V1 table: one of the two is bucketed, and neither is V2.
+   */
+  public static boolean mayReplace(
+      SessionCatalog catalog, TableIdentifier name, Seq<Transform> partitioning) {
+    Optional<CatalogTable> old = CatalogEntries.find(catalog, name);
+    boolean isOldV2 =
+        old.filter(
+                table ->
+                    table
+                            .provider()
+                            .exists(
+                                provider ->
+                                    DataSourceV2Utils.getTableProvider(provider, SQLConf.get())
+                                        .isDefined())
+                        || BucketedTables.unsupportedKind(table).isPresent()
+                        || table.properties().contains("table_type"))
+            .isPresent();
+    return !isOldV2
+        && (old.filter(BucketedTables::isBucketed).isPresent()
+            || partitioning.exists(
+                by -> by instanceof BucketTransform || by instanceof SortedBucketTransform));
+  }
+
+  /** The statement that replaces a table with the one that a CREATE TABLE AS SELECT would make. */
+  public static LogicalPlan replacing(LogicalPlan creation, boolean orCreate) {
+    org.apache.spark.sql.execution.datasources.CreateTable create =
+        (org.apache.spark.sql.execution.datasources.CreateTable) creation;
+    TableWriteMode mode =
+        orCreate ? TableWriteMode.CREATE_OR_REPLACE_TABLE : TableWriteMode.REPLACE_TABLE;
+    return new TableWrite(
+        create.tableDesc(),
+        mode,
+        /* byName= */ false,
+        Interop.scalaMap(Map.of()),
+        create.query().get(),
+        /* isAnalyzed= */ false);
+  }
+
+  static void run(SparkSession session, TableWrite write) throws IOException {
+    switch (write.mode()) {
+      case APPEND, OVERWRITE_PARTITIONS -> insert(session, write);
+      case REPLACE_TABLE, CREATE_OR_REPLACE_TABLE -> replace(session, write);
+    }
+  }
+
+  private static void insert(SparkSession session, TableWrite write) {
+    CatalogTable table = write.table();
+    InsertIntoStatement insert =
+        write.mode() == TableWriteMode.APPEND
+            ? Queries.append(table, Map.of(), write.query())
+            : Queries.overwrite(table, write.query());
+    Map<String, String> options = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    options.putAll(Interop.javaMap(write.writeOptions()));
+    options.put(DataSourceUtils.PARTITION_OVERWRITE_MODE(), "dynamic");
+    execute(
+        session,
+        Queries.withOptions(
+            Inserts.analyze(session, table, write.byName() ? Queries.byName(insert) : insert),
+            options));
+  }
+
+  private static void replace(SparkSession session, TableWrite write) throws IOException {
+    CatalogTable declared = write.table();
+    TableIdentifier name = declared.identifier();
+    TableOverwrite.finishInterrupted(session, declared);
+    Optional<CatalogTable> old = CatalogEntries.find(session.sessionState().catalog(), name);
+    if (old.isEmpty() && write.mode() == TableWriteMode.REPLACE_TABLE) {
+      throw BucketError.unchecked(
+          QueryCompilationErrors.cannotReplaceMissingTableError(
+              Identifier.of(new String[] {declared.database()}, name.table())));
+    } else if (old.filter(table -> table.tableType().equals(CatalogTableType.VIEW())).isPresent()) {
+      throw SubjectTable.unsupported("REPLACE TABLE", TableLayouts.name(declared), "it is a view");
+    } else if (old.isEmpty()) {
+      execute(session, new SaveAsV1TableCommand(declared, SaveMode.ErrorIfExists, write.query()));
+      return;
+    } else if (!TableOverwrite.handles(session, declared)) {
+      throw SubjectTable.unsupported(
+          "REPLACE TABLE", TableLayouts.name(declared), "the new table would not be made of files");
+    }
+    Authorization.toDrop(session, old.get());
+    if (declared.storage().locationUri().isDefined()
+        && !Destination.of(session, declared, new Path(declared.location()), new StructType())
+            .location()
+            .isAt(old.get())) {
+      DataWritingCommand.assertEmptyRootPath(
+          declared.location(), SaveMode.ErrorIfExists, session.sessionState().newHadoopConf());
+    }
+    execute(
+        session,
+        new SaveAsV1TableCommand(
+            TableOverwrite.replacingAllPartitions(declared), SaveMode.Overwrite, write.query()));
+  }
+
+  private static void execute(SparkSession session, LogicalPlan command) {
+    session.sessionState().executePlan(command, CommandExecutionMode.ALL()).assertCommandExecuted();
+  }
+}

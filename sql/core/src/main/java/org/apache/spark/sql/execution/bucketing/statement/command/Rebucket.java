@@ -1,0 +1,169 @@
+package org.apache.spark.sql.execution.bucketing.statement.command;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.spark.brigade.BucketFileName;
+import org.apache.spark.brigade.BucketLayout;
+import org.apache.spark.brigade.publish.Chores;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.RowFactory;
+import org.apache.spark.sql.catalyst.bucketing.BucketedTables;
+import org.apache.spark.sql.catalyst.catalog.CatalogTablePartition;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.classic.SparkSession;
+import org.apache.spark.sql.execution.bucketing.io.storage.PublishErrors;
+import org.apache.spark.sql.execution.bucketing.table.catalog.TableLayouts;
+import org.apache.spark.sql.execution.bucketing.table.commit.PartitionEntries;
+import org.apache.spark.sql.execution.bucketing.table.commit.TableWriter;
+import org.apache.spark.sql.execution.bucketing.table.listing.Directory;
+import org.apache.spark.sql.execution.bucketing.table.listing.TableListing;
+import org.apache.spark.sql.execution.bucketing.table.trust.FullCheck;
+import org.apache.spark.sql.types.StructType;
+
+/**
+ * REBUCKET TABLE: rewrites the directories that are not in the table's layout with one file a
+ * bucket, then publishes the layout if all are alike. Files that it verifies and leaves are
+ * recorded as proven. Each batch is a write of its own, so a run that was killed goes on from the
+ * last one when it is started again.
+ */
+record Rebucket(Partitions selection, Mode mode) implements BucketStatement {
+
+  private static final String CROWDED = "a bucket has several files";
+
+  /** Whether anything is changed. */
+  enum Mode {
+    REWRITE,
+    DRY_RUN
+  }
+
+  @Override
+  public String name() {
+    return "REBUCKET TABLE";
+  }
+
+  @Override
+  public StructType schema() {
+    return StructType.fromDDL(
+        "partition STRING, action STRING, files INT, bytes BIGINT, reason STRING, published BOOLEAN");
+  }
+
+  @Override
+  public List<Row> run(SparkSession session, LogicalPlan resolved) throws IOException {
+    SubjectTable subject = SubjectTable.of(session, resolved, name());
+    if (!BucketedTables.isBucketed(subject.table())) {
+      throw subject.unsupported("it is not bucketed; use ALTER TABLE ... CLUSTERED BY first");
+    }
+    if (mode == Mode.REWRITE) {
+      Authorization.toOverwrite(session, subject.table());
+      selection.in(subject);
+      subject =
+          TableWriter.exclusively(
+              subject.destination(),
+              (table, writer) -> SubjectTable.of(session, table.identifier(), name()));
+    }
+    Authorization.toRead(session, subject.table());
+    List<CatalogTablePartition> partitions = selection.in(subject);
+    try {
+      return rebucket(subject, partitions);
+    } catch (Exception e) {
+      if (mode == Mode.REWRITE) {
+        PublishErrors.requireFilesKept(subject.directories(partitions), e);
+      }
+      throw e;
+    }
+  }
+
+  private List<Row> rebucket(SubjectTable subject, List<CatalogTablePartition> partitions)
+      throws IOException {
+    Optional<BucketLayout> wanted = TableLayouts.next(subject.table());
+
+    List<List<FileStatus>> entries = subject.entries(partitions);
+    TableListing listing = subject.list(partitions);
+    List<Directory> directories = listing.directories();
+    FullCheck check = new FullCheck();
+    listing.check(
+        check,
+        directories.stream().filter(d -> d.layout().equals(wanted)).toList(),
+        file -> !file.proven());
+
+    List<Optional<String>> reasons = new ArrayList<>();
+    List<Directory> kept = new ArrayList<>();
+
+    // Files can stay beside new ones only if their partition is in the table's format.
+    boolean hasOneFormat =
+        partitions.stream().allMatch(own -> PartitionEntries.hasTableFormat(subject.table(), own));
+    Rewriter rewriter = new Rewriter(subject, partitions, listing.relation());
+    for (int i = 0; i < directories.size(); i++) {
+      Directory directory = directories.get(i);
+      List<FileStatus> own = entries.get(i);
+      reasons.add(wanted.flatMap(layout -> whyRewrite(directory, own, layout, check)));
+      if (reasons.get(i).isEmpty()) {
+        kept.add(directory);
+      } else if (reasons.get(i).get().equals(CROWDED) && hasOneFormat) {
+        rewriter.addCrowdedBuckets(directory, own);
+      } else if (!directory.isNested()) {
+        rewriter.add(directory, own);
+      }
+    }
+    Chores.Chore rewrite = rewriter.prepare();
+    boolean published = BucketedTables.isPublished(subject.table());
+    if (mode == Mode.REWRITE) {
+      Verifications.store(subject, selection, kept, check);
+      rewrite.run();
+      SubjectTable now = SubjectTable.of(subject.session(), subject.table().identifier(), name());
+      boolean looksAtAll = selection.equals(Partitions.ALL) || LayoutChanges.mayBeUniform(now);
+      published =
+          looksAtAll
+              ? LayoutChanges.publishIfUniform(now, check)
+              : BucketedTables.isPublished(now.table());
+    }
+    List<Row> rows = new ArrayList<>();
+    for (int i = 0; i < directories.size(); i++) {
+      Directory directory = directories.get(i);
+      rows.add(
+          RowFactory.create(
+              SubjectTable.partitionColumn(directory),
+              action(directory, reasons.get(i)),
+              (int) entries.get(i).stream().filter(FileStatus::isFile).count(),
+              directory.bytes(),
+              reasons.get(i).orElse(null),
+              published));
+    }
+    return rows;
+  }
+
+  private String action(Directory directory, Optional<String> reason) {
+    if (reason.isEmpty()) {
+      return "skipped";
+    } else if (directory.isNested()) {
+      return "cannot rewrite";
+    }
+    return mode == Mode.DRY_RUN ? "would rewrite" : "rewritten";
+  }
+
+  private static Optional<String> whyRewrite(
+      Directory directory, List<FileStatus> entries, BucketLayout wanted, FullCheck check) {
+    if (directory.layout().isEmpty()) {
+      return directory.doubt();
+    } else if (!directory.layout().get().equals(wanted)
+        || !directory.label().equals(directory.layout())) {
+      return Optional.of("it is in " + directory.label().orElseThrow());
+    }
+    Optional<String> fault =
+        directory
+            .claim(file -> !file.proven())
+            .flatMap(check::firstFault)
+            .map(report -> report.file() + ": " + report.fault());
+    long buckets =
+        entries.stream()
+            .flatMap(file -> BucketFileName.parse(file.getPath().getName(), wanted).stream())
+            .map(BucketFileName::bucket)
+            .distinct()
+            .count();
+    boolean several = buckets < entries.stream().filter(FileStatus::isFile).count();
+    return fault.or(() -> several ? Optional.of(CROWDED) : Optional.empty());
+  }
+}

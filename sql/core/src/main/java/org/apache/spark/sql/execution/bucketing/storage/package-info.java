@@ -1,5 +1,0 @@
-/**
- * Hadoop's file systems, as the publishing in {@code core} needs them. Start at {@code
- * HadoopStorage}.
- */
-package org.apache.spark.sql.execution.bucketing.storage;

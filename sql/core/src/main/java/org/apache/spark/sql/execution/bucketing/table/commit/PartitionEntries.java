@@ -1,0 +1,91 @@
+package org.apache.spark.sql.execution.bucketing.table.commit;
+
+import com.google.common.collect.Lists;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import org.apache.spark.brigade.BucketLayout;
+import org.apache.spark.brigade.publish.Chores;
+import org.apache.spark.brigade.publish.Partition;
+import org.apache.spark.sql.catalyst.bucketing.Interop;
+import org.apache.spark.sql.catalyst.catalog.CatalogStorageFormat;
+import org.apache.spark.sql.catalyst.catalog.CatalogTable;
+import org.apache.spark.sql.catalyst.catalog.CatalogTablePartition;
+import org.apache.spark.sql.execution.bucketing.table.catalog.Relabel;
+import org.apache.spark.sql.execution.bucketing.table.catalog.TableLayouts;
+import org.apache.spark.sql.execution.bucketing.table.trust.Reading;
+import org.apache.spark.sql.execution.command.DDLUtils;
+
+/** Reads and stores what the catalog says about a table's directories. */
+public final class PartitionEntries {
+  static final int PER_CALL = 200;
+
+  private static final Pattern SELF_DESCRIBING =
+      Pattern.compile(".*\\.(ParquetHiveSerDe|OrcSerde|AvroSerDe)");
+
+  private PartitionEntries() {}
+
+  /** The label of a directory. Where the catalog tracks no partitions, the table speaks for all. */
+  public static Optional<BucketLayout> label(
+      CatalogTable table, Partition name, Map<Partition, CatalogTablePartition> partitions) {
+    CatalogTablePartition partition = partitions.get(name);
+    if (partition != null) {
+      return TableLayouts.label(table, partition);
+    }
+    return tracksPartitions(table) && !DDLUtils.isDatasourceTable(table)
+        ? Optional.empty()
+        : TableLayouts.label(table);
+  }
+
+  /**
+   * Whether the partition's reader gives back the rows of a file that the table's writer writes.
+   */
+  public static boolean hasTableFormat(CatalogTable table, CatalogTablePartition partition) {
+    CatalogStorageFormat own = partition.storage();
+    if (DDLUtils.isDatasourceTable(table) || own.serde().isEmpty()) {
+      return true;
+    }
+    // Parquet, ORC and Avro files describe themselves. Text is read by the partition's delimiters.
+    return own.serde().equals(table.storage().serde())
+        && (SELF_DESCRIBING.matcher(own.serde().get()).matches()
+            || Reading.ofSerDe(table, own)
+                .options()
+                .equals(Reading.ofSerDe(table, table.storage()).options()));
+  }
+
+  /** Alters partitions in calls of a size that a metastore answers in time, each under the lock. */
+  public static void alter(
+      Destination destination, List<CatalogTablePartition> changed, Chores.Chore requireLock)
+      throws IOException {
+    for (List<CatalogTablePartition> batch : Lists.partition(changed, PER_CALL)) {
+      requireLock.run();
+      destination
+          .catalog()
+          .alterPartitions(destination.identifier().orElseThrow(), Interop.seq(batch));
+    }
+  }
+
+  /**
+   * Stores each partition's layout in its own entry, where until now it was inherited from the
+   * table. This must come before a change to the table's layout.
+   */
+  public static void pinLabels(
+      Destination destination, CatalogTable table, Chores.Chore requireLock) throws IOException {
+    String own = DDLUtils.isDatasourceTable(table) ? TableLayouts.LABEL : TableLayouts.HIVE_VERSION;
+    List<CatalogTablePartition> pinned = new ArrayList<>();
+    for (CatalogTablePartition partition : destination.partitions().matching(Map.of()).values()) {
+      if (!partition.parameters().contains(own)) {
+        TableLayouts.orNone(() -> TableLayouts.label(table, partition))
+            .ifPresent(label -> pinned.add(Relabel.partition(partition, Optional.of(label))));
+      }
+    }
+    alter(destination, pinned, requireLock);
+  }
+
+  public static boolean tracksPartitions(CatalogTable table) {
+    return table.partitionColumnNames().nonEmpty() && table.tracksPartitionsInCatalog();
+  }
+}

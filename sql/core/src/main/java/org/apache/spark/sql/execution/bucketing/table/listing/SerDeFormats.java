@@ -1,0 +1,55 @@
+package org.apache.spark.sql.execution.bucketing.table.listing;
+
+import com.google.common.collect.Maps;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.ServiceLoader;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.spark.brigade.publish.Partition;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.bucketing.Interop;
+import org.apache.spark.sql.catalyst.catalog.CatalogTable;
+import org.apache.spark.sql.catalyst.catalog.CatalogTablePartition;
+import org.apache.spark.sql.execution.bucketing.io.storage.Inheritance;
+import org.apache.spark.sql.execution.datasources.FileFormat;
+import org.apache.spark.sql.internal.SQLConf;
+
+/** Reads single files of Hive SerDe tables. The Hive module provides it. */
+public interface SerDeFormats {
+  /** The format for these partitions of a table, or empty if it does not read file by file. */
+  Optional<FileFormat> formatOf(CatalogTable table, List<CatalogTablePartition> partitions);
+
+  /**
+   * The format in which the session's queries read a Hive table's new files, be it converted or
+   * not.
+   */
+  FileFormat readerOf(CatalogTable table, SQLConf conf);
+
+  /** How Hive's own loading sets permissions. Empty where it leaves that to the umask. */
+  Optional<Inheritance> inheritance(Configuration conf);
+
+  /**
+   * Tells the metastore's listeners of the files that a write has added, as Hive's loading does.
+   */
+  void fireInsertEvents(
+      SparkSession session, CatalogTable table, Map<Partition, List<String>> added);
+
+  /** The options with which Spark's own Parquet or ORC format reads and writes a Hive table. */
+  static Map<String, String> optionsOfConverted(CatalogTable table) {
+    Map<String, String> options =
+        new HashMap<>(
+            Maps.filterKeys(
+                Interop.javaMap(table.properties()),
+                key -> key.startsWith("orc.") || key.startsWith("parquet.")));
+    options.putAll(Interop.javaMap(table.storage().properties()));
+    return options;
+  }
+
+  static SerDeFormats load() {
+    return ServiceLoader.load(SerDeFormats.class, SerDeFormats.class.getClassLoader())
+        .findFirst()
+        .orElseThrow();
+  }
+}

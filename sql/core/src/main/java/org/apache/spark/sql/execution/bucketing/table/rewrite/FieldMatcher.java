@@ -1,0 +1,40 @@
+package org.apache.spark.sql.execution.bucketing.table.rewrite;
+
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+
+/** Finds the declared field for each stored field of one struct, by name, as Spark's readers do. */
+final class FieldMatcher {
+  private final Map<String, StructField> byName = new HashMap<>();
+  private final ColumnName parent;
+  private final boolean isCaseSensitive;
+  private final Set<String> taken = new HashSet<>();
+
+  FieldMatcher(StructType fields, ColumnName parent, boolean isCaseSensitive) {
+
+    this.parent = parent;
+    this.isCaseSensitive = isCaseSensitive;
+    for (StructField field : fields.fields()) {
+      byName.put(key(field.name()), field);
+    }
+  }
+
+  private String key(String name) {
+    return isCaseSensitive ? name : name.toLowerCase(Locale.ROOT);
+  }
+
+  /** Throws if no field has this name, or if another stored field has been found under it. */
+  StructField declared(String stored) throws Loss {
+    Optional<StructField> field = Optional.ofNullable(byName.get(key(stored)));
+    if (field.isEmpty() || !taken.add(field.get().name())) {
+      throw Loss.ofUndeclaredColumn(parent.field(stored));
+    }
+    return field.get();
+  }
+}

@@ -1,2 +1,0 @@
-/** Window functions on column batches. */
-package org.apache.spark.sql.execution.bucketing.window;

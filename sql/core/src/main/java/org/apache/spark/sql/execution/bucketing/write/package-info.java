@@ -1,0 +1,5 @@
+/**
+ * Writes to bucketed tables: arranging the rows, staging the files, and saying what to publish.
+ * Start at {@code BucketedInsert}.
+ */
+package org.apache.spark.sql.execution.bucketing.write;

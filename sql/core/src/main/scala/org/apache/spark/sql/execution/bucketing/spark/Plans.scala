@@ -1,0 +1,253 @@
+package org.apache.spark.sql.execution.bucketing.spark
+
+import java.util.{List => JList}
+import java.util.function.{Predicate, UnaryOperator}
+
+import scala.jdk.CollectionConverters._
+
+import org.apache.spark.rdd.RDD
+import org.apache.spark.sql.catalyst.{InternalRow, TableIdentifier}
+import org.apache.spark.sql.catalyst.catalog.CatalogTable
+import org.apache.spark.sql.catalyst.expressions._
+import org.apache.spark.sql.catalyst.expressions.aggregate.{
+  AggregateExpression,
+  Complete,
+  Final,
+  Partial,
+  PartialMerge
+}
+import org.apache.spark.sql.catalyst.expressions.codegen.Block
+import org.apache.spark.sql.catalyst.expressions.codegen.Block.BlockHelper
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan
+import org.apache.spark.sql.catalyst.plans.physical.{Distribution, Partitioning}
+import org.apache.spark.sql.execution.{
+  ColumnarToRowExec,
+  FileSourceScanExec,
+  FileSourceScanLike,
+  RDDScanExec,
+  SortExec,
+  SparkPlan
+}
+import org.apache.spark.sql.execution.aggregate.{BaseAggregateExec, HashAggregateExec}
+import org.apache.spark.sql.execution.datasources.{
+  FileIndex,
+  HadoopFsRelation,
+  LogicalRelation,
+  PartitionedFile
+}
+import org.apache.spark.sql.execution.exchange.{Exchange, ShuffleExchangeExec}
+import org.apache.spark.sql.execution.joins.{
+  BaseJoinExec,
+  ShuffledHashJoinExec,
+  ShuffledJoin,
+  SortMergeJoinExec
+}
+import org.apache.spark.sql.types.{BooleanType, NullType, StructType}
+import org.apache.spark.util.collection.BitSet
+
+/** Gives Java the lists of Spark's physical plans, and copies of them with named arguments. */
+object Plans {
+  private object Predicates extends PredicateHelper {
+    def split(condition: Expression): Seq[Expression] = splitConjunctivePredicates(condition)
+  }
+
+  private def list[T](items: Seq[T]): JList[T] = items.toIndexedSeq.asJava
+
+  def output(plan: SparkPlan): JList[Attribute] = list(plan.output)
+
+  def children(plan: SparkPlan): JList[SparkPlan] = list(plan.children)
+
+  def ordering(plan: SparkPlan): JList[SortOrder] = list(plan.outputOrdering)
+
+  def requiredDistributions(plan: SparkPlan): JList[Distribution] =
+    list(plan.requiredChildDistribution)
+
+  /** The keys of the left side, then those of the right. */
+  def joinKeys(join: BaseJoinExec): JList[JList[Expression]] =
+    JList.of(list(join.leftKeys), list(join.rightKeys))
+
+  def groupingKeys(aggregate: BaseAggregateExec): JList[Expression] =
+    list(aggregate.groupingExpressions)
+
+  def functions(aggregate: BaseAggregateExec): JList[AggregateExpression] =
+    list(aggregate.aggregateExpressions)
+
+  def conjuncts(condition: Expression): JList[Expression] = list(Predicates.split(condition))
+
+  /** The expression behind each column of a project list. */
+  def withoutAliases(columns: Seq[NamedExpression]): JList[Expression] = list(columns.map {
+    case Alias(child, _) => child
+    case column => column
+  })
+
+  def expressions(columns: Seq[NamedExpression]): JList[Expression] = list(columns)
+
+  def attributes(columns: Seq[NamedExpression]): JList[Attribute] = list(columns.map(_.toAttribute))
+
+  /** An expression under the name and the id of a column. */
+  def alias(value: Expression, column: Attribute): NamedExpression =
+    Alias(value, column.name)(exprId = column.exprId)
+
+  /** A new column that can stand for a value. */
+  def newColumn(value: Expression): Attribute = AttributeReference("value", value.dataType)()
+
+  /** The value beyond the partition, in the function's type even if it was left out. */
+  def defaultOf(function: OffsetWindowFunction): Expression =
+    if (function.default.dataType == NullType) Literal(null, function.dataType)
+    else function.default
+
+  /** A condition that fails the query. */
+  def raiseError(message: String): Expression =
+    new RaiseError(Literal(message)).copy(dataType = BooleanType)
+
+  def bind(expression: Expression, columns: JList[Attribute]): Expression =
+    BindReferences.bindReference(expression, columns.asScala.toSeq)
+
+  /** Source text in the form in which generated expressions hold it. */
+  def block(source: String): Block = code"$source"
+
+  /** Whether a node passes the test in the part of the plan that lies above its exchanges. */
+  def existsInStage(plan: SparkPlan, test: Predicate[SparkPlan]): Boolean =
+    !plan
+      .isInstanceOf[Exchange] && (test.test(plan) || plan.children.exists(existsInStage(_, test)))
+
+  def transformUp(plan: SparkPlan, rule: UnaryOperator[SparkPlan]): SparkPlan =
+    rule(plan.mapChildren(transformUp(_, rule)))
+
+  def withChildren(plan: SparkPlan, children: JList[SparkPlan]): SparkPlan =
+    plan.withNewChildren(children.asScala.toSeq)
+
+  /** Gives a node the tags of the one that it replaces: adaptive execution needs the logical link. */
+  def inPlaceOf[T <: SparkPlan](old: SparkPlan, replacement: T): T = {
+    replacement.copyTagsFrom(old)
+    replacement
+  }
+
+  def sort(order: Seq[SortOrder], child: SparkPlan): SortExec =
+    SortExec(order, global = false, child)
+
+  /** A plan that gives rows, even if this one gives batches. */
+  def asRows(plan: SparkPlan): SparkPlan =
+    if (plan.supportsColumnar) ColumnarToRowExec(plan) else plan
+
+  def scanOf(columns: Seq[Attribute], rows: RDD[InternalRow]): SparkPlan =
+    RDDScanExec(columns, rows, "shuffled partitions")
+
+  def withOrder(sort: SortExec, order: Seq[SortOrder]): SortExec = sort.copy(sortOrder = order)
+
+  /** The same join as a sort-merge join, on keys that say the same as its own. */
+  def mergeJoin(join: BaseJoinExec, keys: JList[JList[Expression]]): SortMergeJoinExec = {
+    val merge = SortMergeJoinExec(
+      leftKeys = keys.get(0).asScala.toSeq,
+      rightKeys = keys.get(1).asScala.toSeq,
+      joinType = join.joinType,
+      condition = join.condition,
+      left = join.left,
+      right = join.right
+    )
+    inPlaceOf(join, merge)
+  }
+
+  /** The join on sides whose partitions face each other, but claim no partitioning. */
+  def skewJoin(join: ShuffledJoin, left: SparkPlan, right: SparkPlan): SparkPlan = inPlaceOf(
+    join,
+    join match {
+      case hash: ShuffledHashJoinExec => hash.copy(left = left, right = right, isSkewJoin = true)
+      case merge: SortMergeJoinExec => merge.copy(left = left, right = right, isSkewJoin = true)
+    }
+  )
+
+  def withPartitioning(shuffle: ShuffleExchangeExec, partitioning: Partitioning): SparkPlan =
+    inPlaceOf(shuffle, shuffle.copy(outputPartitioning = partitioning))
+
+  /** The functions of a partial aggregate, in the modes that also give their results. */
+  def finishedFunctions(partial: BaseAggregateExec): Seq[AggregateExpression] =
+    partial.aggregateExpressions.map { function =>
+      function.copy(mode = if (function.mode == Partial) Complete else Final)
+    }
+
+  def putsOutBuffers(aggregate: BaseAggregateExec): Boolean =
+    aggregate.aggregateExpressions.exists(each => each.mode == Partial || each.mode == PartialMerge)
+
+  /** The columns that follow the keys, of an aggregate that puts out buffers. */
+  def outputBuffers(aggregate: BaseAggregateExec): Seq[Attribute] =
+    aggregate.output.drop(aggregate.groupingExpressions.length)
+
+  /** A partial aggregate whose input is keys and buffers, in place of rows. */
+  def mergingBuffers(partial: HashAggregateExec, buffers: SparkPlan): HashAggregateExec =
+    partial.copy(
+      aggregateExpressions =
+        partial.aggregateExpressions.map(_.copy(mode = PartialMerge, filter = None)),
+      initialInputBufferOffset = partial.groupingExpressions.length,
+      child = buffers
+    )
+
+  /** Stock's scan of a relation, with its own splits. */
+  def fileScan(
+      relation: HadoopFsRelation,
+      output: Seq[Attribute],
+      requiredSchema: StructType,
+      partitionFilters: Seq[Expression],
+      dataFilters: Seq[Expression],
+      table: Option[TableIdentifier]): FileSourceScanExec = FileSourceScanExec(
+    relation = relation,
+    stream = None,
+    output = output,
+    requiredSchema = requiredSchema,
+    partitionFilters = partitionFilters,
+    optionalBucketSet = None,
+    optionalNumCoalescedBuckets = None,
+    dataFilters = dataFilters,
+    tableIdentifier = table,
+    disableBucketedScan = true
+  )
+
+  /** Stock's scan of another relation, for the columns and with the filters of a given scan. */
+  def fileScanLike(scan: FileSourceScanLike, relation: HadoopFsRelation): FileSourceScanExec =
+    fileScan(
+      relation,
+      scan.output,
+      scan.requiredSchema,
+      scan.partitionFilters,
+      scan.dataFilters,
+      scan.tableIdentifier)
+
+  def withFilters(
+      scan: FileSourceScanExec,
+      partitionFilters: JList[Expression],
+      dataFilters: JList[Expression]): FileSourceScanExec = scan.copy(
+    partitionFilters = partitionFilters.asScala.toSeq,
+    dataFilters = dataFilters.asScala.toSeq)
+
+  /** The scan with its own splits, of the selected buckets if a selection is given. */
+  def withoutBuckets(scan: FileSourceScanExec, selected: Option[BitSet]): FileSourceScanExec =
+    scan.copy(
+      optionalBucketSet = selected,
+      optionalNumCoalescedBuckets = None,
+      disableBucketedScan = scan.disableBucketedScan || scan.bucketedScan)
+
+  /** The scan as stock's bucketed scan in so many tasks. */
+  def inBuckets(
+      scan: FileSourceScanExec,
+      count: Int,
+      selected: Option[BitSet]): FileSourceScanExec =
+    scan.copy(
+      optionalBucketSet = selected,
+      optionalNumCoalescedBuckets =
+        Some(count).filterNot(scan.relation.bucketSpec.map(_.numBuckets).contains),
+      disableBucketedScan = false
+    )
+
+  def withMetadata(file: PartitionedFile, key: String, value: Any): PartitionedFile =
+    file.copy(otherConstantMetadataColumnValues =
+      file.otherConstantMetadataColumnValues.updated(key, value))
+
+  def withLocation(logical: LogicalRelation, index: FileIndex, table: CatalogTable): LogicalPlan = {
+    val files = logical.relation.asInstanceOf[HadoopFsRelation]
+    val copy = logical.copy(
+      relation = files.copy(location = index)(files.sparkSession),
+      catalogTable = Some(table))
+    copy.copyTagsFrom(logical)
+    copy
+  }
+}
