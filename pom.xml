@@ -21,6 +21,7 @@
     <module>sql/catalyst</module>
     <module>sql/core</module>
     <module>sql/hive</module>
+    <module>adviser</module>
     <module>assembly/links</module>
     <module>assembly/tests</module>
     <module>benchmark</module>
@@ -61,6 +62,7 @@
 
     <!-- For the tests. -->
     <iceberg.version>1.12.0</iceberg.version>
+    <spark.test.options>-Xmx2g -Xss4m -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m -XX:+UseParallelGC -Duser.timezone=UTC "@${brigade.root}/build/spark-jvm-options"</spark.test.options>
 
     <brigade.root>${maven.multiModuleProjectDirectory}</brigade.root>
     <maven.compiler.release>17</maven.compiler.release>

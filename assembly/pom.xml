@@ -121,6 +121,14 @@
       <type>pom</type>
     </dependency>
 
+    <dependency>
+      <groupId>org.apache.spark.brigade</groupId>
+      <artifactId>brigade-adviser</artifactId>
+      <version>${project.version}</version>
+      <scope>system</scope>
+      <systemPath>${brigade.root}/adviser/target/brigade-adviser-${project.version}.jar</systemPath>
+    </dependency>
+
     <!-- Apache's jars that replace the base's. -->
     <dependency>
       <groupId>org.apache.spark</groupId>

@@ -7,7 +7,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 tools=$root/work/tools
 [[ :$PATH: == *:"$tools/bin":* ]] || PATH+=:$tools/bin
 
-# The checksum of every jar of the distribution but the patched ones.
+# The checksum of every jar of the distribution but those that we build.
 # shellcheck disable=SC2034
 pinned_jars=$root/assembly/jars.sha256
 

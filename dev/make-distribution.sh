@@ -34,7 +34,7 @@ trap 'rm -rf "$staging"' EXIT
 
 [[ -n $base ]] || base=$("$root/build/fetch-base" "$root/work/base")
 "$root/build/lay-out-base" "$base" "$staging/dist"
-"$root/build/mvn" --projects sql/hive,assembly/links --also-make -Dmaven.test.skip "${phases[@]}"
+"$root/build/mvn" --projects adviser,assembly/links --also-make -Dmaven.test.skip "${phases[@]}"
 "$root/build/replace-jars" "$staging/dist"
 "$root/build/check-links" "$staging/dist"
 "$root/build/add-brigade" "$staging/dist"

@@ -305,7 +305,7 @@
         <plugin>
           <artifactId>maven-surefire-plugin</artifactId>
           <configuration>
-            <argLine>-Xmx2g -Xss4m -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m -XX:+UseParallelGC -Duser.timezone=UTC "@${brigade.root}/build/spark-jvm-options"</argLine>
+            <argLine>${spark.test.options}</argLine>
             <forkCount>2</forkCount>
             <workingDirectory>${project.build.directory}/test-work-${surefire.forkNumber}</workingDirectory>
             <environmentVariables>

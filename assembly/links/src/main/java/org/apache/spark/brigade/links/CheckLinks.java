@@ -24,8 +24,8 @@ import org.slf4j.LoggerFactory;
  * succeeds whatever it finds.
  */
 public final class CheckLinks {
-  /** Spark's own jars, and those of the libraries that reach into Netty. */
-  private static final Pattern CHECKED = Pattern.compile("(spark|arrow|vertx)-.*");
+  /** Our jars and Spark's, and those of the libraries that reach into Netty. */
+  private static final Pattern CHECKED = Pattern.compile("(brigade|spark|arrow|vertx)-.*");
 
   private CheckLinks() {}
 

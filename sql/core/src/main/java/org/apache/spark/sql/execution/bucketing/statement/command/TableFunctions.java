@@ -5,7 +5,6 @@ import java.util.List;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.catalyst.bucketing.TableFunctionCall;
 import org.apache.spark.sql.classic.SparkSession;
-import org.apache.spark.sql.execution.bucketing.advice.Adviser;
 
 /** What each of our table functions returns. */
 final class TableFunctions {
@@ -13,7 +12,7 @@ final class TableFunctions {
 
   static List<Row> rows(SparkSession session, TableFunctionCall call) throws IOException {
     return switch (call.function()) {
-      case BUCKET_ADVICE -> Adviser.rows(session, call.argument());
+      case BUCKET_ADVICE -> BucketAdvice.load().rows(session, call.argument());
       case TABLE_BUCKETS ->
           new ShowBuckets(Partitions.ALL)
               .show(SubjectTable.of(session, call.children().head(), call.function().sqlName()));

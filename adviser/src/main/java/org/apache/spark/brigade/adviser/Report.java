@@ -1,0 +1,38 @@
+package org.apache.spark.brigade.adviser;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.spark.brigade.adviser.eventlog.Workload;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.RowFactory;
+
+/**
+ * The advice for a workload.
+ *
+ * @param advice for each table in the logs, with the largest saving first
+ * @param missingTables how many of those are not in the catalog
+ */
+record Report(Workload workload, List<Advice> advice, int missingTables) {
+  long savedBytes() {
+    return advice.stream().mapToLong(Advice::savedBytes).sum();
+  }
+
+  /** What the reader of the page must know before trusting its totals. */
+  List<String> warnings() {
+    List<String> warnings = new ArrayList<>(workload.problems());
+    if (2 * missingTables > advice.size()) {
+      warnings.add(Reasons.mostAreMissing(missingTables, advice.size()));
+    }
+    return warnings;
+  }
+
+  /** A row for each table, and then one without a table for each problem. */
+  List<Row> toRows() {
+    return Stream.concat(
+            advice.stream().map(Advice::toRow),
+            workload.problems().stream()
+                .map(why -> RowFactory.create(null, null, null, 0L, List.of(), why)))
+        .toList();
+  }
+}

@@ -1,0 +1,104 @@
+package org.apache.spark.brigade.adviser;
+
+import static java.util.stream.Collectors.groupingBy;
+
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import org.apache.spark.brigade.adviser.BucketKey.Placement;
+import org.apache.spark.brigade.adviser.eventlog.Operator;
+import org.apache.spark.brigade.adviser.eventlog.Operator.Origin;
+import org.apache.spark.brigade.adviser.eventlog.Workload.Shuffled;
+
+/**
+ * Predicts which shuffles Brigade would leave out if tables had given keys.
+ *
+ * <p>An operator runs in one placement: the one that leaves the most bytes where they are. Its
+ * other inputs are shuffled as before.
+ */
+final class Savings {
+  private Savings() {}
+
+  /**
+   * A table's part in sparing an operator's shuffles.
+   *
+   * @param partners all tables whose buckets the operator would run in
+   */
+  record Spared(
+      String table, long bytes, Operator.Kind kind, Shuffled shuffled, Set<String> partners) {
+    static long total(Collection<Spared> parts) {
+      return parts.stream().mapToLong(Spared::bytes).sum();
+    }
+  }
+
+  /** For each input that has a placement, by its index, the tables that give it that placement. */
+  private record Inputs(Map<Integer, Set<String>> tables) {
+    long bytes(Shuffled shuffled) {
+      return tables.keySet().stream().mapToLong(shuffled.bytes()::get).sum();
+    }
+
+    /** The log has no bytes for such an input, but another placement would have it shuffled. */
+    long alreadyInPlace(Operator operator) {
+      return tables.keySet().stream().filter(i -> !operator.inputs().get(i).isShuffled()).count();
+    }
+  }
+
+  /** Where several tables can each keep an input in place, they share its bytes evenly. */
+  static List<Spared> of(Operator operator, Shuffled shuffled, Map<String, BucketKey> keys) {
+    Map<String, Long> bytes = new TreeMap<>();
+    best(operator, shuffled, keys)
+        .tables()
+        .forEach(
+            (input, tables) ->
+                tables.forEach(
+                    table ->
+                        bytes.merge(
+                            table, shuffled.bytes().get(input) / tables.size(), Long::sum)));
+    return bytes.entrySet().stream()
+        .map(
+            part ->
+                new Spared(
+                    part.getKey(), part.getValue(), operator.kind(), shuffled, bytes.keySet()))
+        .toList();
+  }
+
+  static long bytes(Operator operator, Shuffled shuffled, Map<String, BucketKey> keys) {
+    return best(operator, shuffled, keys).bytes(shuffled);
+  }
+
+  /** The parts of each table in all operators. */
+  static Map<String, List<Spared>> byTable(
+      Map<Operator, Shuffled> operators, Map<String, BucketKey> keys) {
+    return operators.entrySet().stream()
+        .flatMap(entry -> of(entry.getKey(), entry.getValue(), keys).stream())
+        .collect(groupingBy(Spared::table));
+  }
+
+  private static Inputs best(Operator operator, Shuffled shuffled, Map<String, BucketKey> keys) {
+    Map<Placement, Inputs> placements = new LinkedHashMap<>();
+    for (int i = 0; i < operator.inputs().size(); i++) {
+      for (Origin origin : operator.inputs().get(i).origins()) {
+        Optional<Placement> placement =
+            Optional.ofNullable(keys.get(origin.table())).flatMap(key -> key.placementAt(origin));
+        if (placement.isPresent()) {
+          placements
+              .computeIfAbsent(placement.get(), any -> new Inputs(new TreeMap<>()))
+              .tables()
+              .computeIfAbsent(i, any -> new TreeSet<>())
+              .add(origin.table());
+        }
+      }
+    }
+    return placements.values().stream()
+        .max(
+            Comparator.<Inputs>comparingLong(inputs -> inputs.alreadyInPlace(operator))
+                .thenComparingLong(inputs -> inputs.bytes(shuffled)))
+        .orElse(new Inputs(Map.of()));
+  }
+}

@@ -1,0 +1,41 @@
+package org.apache.spark.brigade.adviser;
+
+import static java.util.stream.Collectors.joining;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.apache.spark.brigade.BucketLayout;
+import org.apache.spark.sql.catalyst.bucketing.BucketedTables;
+import org.apache.spark.sql.catalyst.util.QuotingUtils;
+import org.apache.spark.sql.execution.bucketing.table.catalog.TableLayouts;
+
+/** The SQL that gives a table a layout. */
+final class Statements {
+  private Statements() {}
+
+  /** None if all of the table has that layout. */
+  static List<String> toReach(Candidate table, BucketLayout layout) {
+    String name =
+        QuotingUtils.quoteIdentifier(table.table().database())
+            + "."
+            + QuotingUtils.quoteIdentifier(table.table().identifier().table());
+    String rebucket = "REBUCKET TABLE " + name;
+    if (table.layout().equals(Optional.of(layout))) {
+      return BucketedTables.isPublished(table.table()) ? List.of() : List.of(rebucket);
+    }
+    List<String> statements = new ArrayList<>();
+    if (layout.hash().isHive()) {
+      statements.add(
+          "ALTER TABLE %s SET TBLPROPERTIES ('%s' = '%s')"
+              .formatted(name, TableLayouts.HIVE_VERSION, layout.hash().hiveVersion()));
+    }
+    String keys =
+        layout.keyNames().stream().map(QuotingUtils::quoteIdentifier).collect(joining(", "));
+    statements.add(
+        "ALTER TABLE %s CLUSTERED BY (%s) SORTED BY (%s) INTO %s BUCKETS"
+            .formatted(name, keys, keys, layout.count()));
+    statements.add(rebucket);
+    return statements;
+  }
+}

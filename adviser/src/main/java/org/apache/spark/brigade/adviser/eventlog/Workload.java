@@ -1,0 +1,185 @@
+package org.apache.spark.brigade.adviser.eventlog;
+
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * What some event logs add up to. Its size depends on the number of tables and of distinct {@link
+ * Operator}s, and not on the number of logs or queries.
+ */
+public final class Workload implements Serializable {
+  private static final long serialVersionUID = 1;
+
+  /** Beyond twice as many, those that shuffled the least are forgotten. */
+  private static final int MOST_OPERATORS = 10_000;
+
+  private static final int MOST_QUERIES = 3;
+  private static final int MOST_PROBLEMS = 100;
+
+  private final HashMap<Operator, Shuffled> operators = new HashMap<>();
+  private final TreeMap<String, Scans> scans = new TreeMap<>();
+  private final HashMap<String, Long> writtenBytes = new HashMap<>();
+  private final TreeMap<String, String> problems = new TreeMap<>();
+  private Totals totals = new Totals(0, 0, 0);
+  private long problemCount;
+
+  /**
+   * The size of the workload.
+   *
+   * @param logs those that held any event
+   * @param shuffledBytes all that the queries shuffled, for whatever operator
+   */
+  public record Totals(long logs, long queries, long shuffledBytes) implements Serializable {
+    Totals plus(Totals other) {
+      return new Totals(
+          logs + other.logs, queries + other.queries, shuffledBytes + other.shuffledBytes);
+    }
+  }
+
+  /**
+   * How often a table was scanned.
+   *
+   * @param shuffled the scans whose rows a join, aggregate or window shuffled, by whatever keys
+   * @param cutShort the queries in which a trace towards the table met a plan that was cut short
+   */
+  public record Scans(long all, long broadcast, long shuffled, long inBuckets, long cutShort)
+      implements Serializable {
+    Scans plus(Scans other) {
+      return new Scans(
+          all + other.all,
+          broadcast + other.broadcast,
+          shuffled + other.shuffled,
+          inBuckets + other.inBuckets,
+          cutShort + other.cutShort);
+    }
+  }
+
+  /**
+   * One run of a query, with the bytes that it shuffled for one operator.
+   *
+   * @param description its SQL or, if the application has set no job description, its call site
+   */
+  public record Query(String log, long executionId, String description, long bytes)
+      implements Serializable {
+    public static final Comparator<Query> LARGEST_FIRST =
+        Comparator.comparingLong(Query::bytes)
+            .reversed()
+            .thenComparing(Query::log)
+            .thenComparingLong(Query::executionId);
+  }
+
+  /**
+   * What all runs of an operator shuffled.
+   *
+   * @param bytes for each of its inputs
+   * @param queries the largest few with different descriptions
+   */
+  public record Shuffled(List<Long> bytes, long runs, List<Query> queries) implements Serializable {
+    public long totalBytes() {
+      return bytes.stream().mapToLong(Long::longValue).sum();
+    }
+
+    Shuffled plus(Shuffled other) {
+      Set<String> seen = new HashSet<>();
+      return new Shuffled(
+          IntStream.range(0, bytes.size())
+              .mapToObj(i -> bytes.get(i) + other.bytes.get(i))
+              .toList(),
+          runs + other.runs,
+          Stream.concat(queries.stream(), other.queries.stream())
+              .sorted(Query.LARGEST_FIRST)
+              .filter(query -> seen.add(query.description()))
+              .limit(MOST_QUERIES)
+              .toList());
+    }
+  }
+
+  public Totals totals() {
+    return totals;
+  }
+
+  public Map<Operator, Shuffled> operators() {
+    return Collections.unmodifiableMap(operators);
+  }
+
+  /** Those that were scanned, as {@code database.table} and in alphabetical order. */
+  public Set<String> tables() {
+    return Collections.unmodifiableSet(scans.keySet());
+  }
+
+  public Scans scansOf(String table) {
+    return scans.getOrDefault(table, new Scans(0, 0, 0, 0, 0));
+  }
+
+  /** The size of the files written to a {@code database.table}, or to a location's path. */
+  public long writtenBytes(String target) {
+    return writtenBytes.getOrDefault(target, 0L);
+  }
+
+  /** A sentence for each file that could not be used whole. Beyond a hundred they are counted. */
+  public List<String> problems() {
+    List<String> sentences = new ArrayList<>(problems.values());
+    long unnamed = problemCount - problems.size();
+    if (unnamed > 0) {
+      sentences.add("Further files that are skipped or used in part: " + unnamed + ".");
+    }
+    return sentences;
+  }
+
+  void add(Totals more) {
+    totals = totals.plus(more);
+  }
+
+  void add(Operator operator, Shuffled shuffled) {
+    operators.merge(operator, shuffled, Shuffled::plus);
+    if (operators.size() > 2 * MOST_OPERATORS) {
+      operators.entrySet().stream()
+          .sorted(Comparator.comparingLong(entry -> entry.getValue().totalBytes()))
+          .limit(MOST_OPERATORS)
+          .map(Map.Entry::getKey)
+          .toList()
+          .forEach(operators::remove);
+    }
+  }
+
+  void addScans(String table, Scans more) {
+    scans.merge(table, more, Scans::plus);
+  }
+
+  void addWrite(String target, long bytes) {
+    writtenBytes.merge(target, bytes, Long::sum);
+  }
+
+  void addProblem(String path, String sentence) {
+    problemCount++;
+    keepProblem(path, sentence);
+  }
+
+  private void keepProblem(String path, String sentence) {
+    problems.put(path, sentence);
+    if (problems.size() > MOST_PROBLEMS) {
+      problems.pollLastEntry();
+    }
+  }
+
+  /** Adds another workload to this one, and returns this one. */
+  Workload merge(Workload other) {
+    add(other.totals);
+    other.operators.forEach(this::add);
+    other.scans.forEach(this::addScans);
+    other.writtenBytes.forEach(this::addWrite);
+    other.problems.forEach(this::keepProblem);
+    problemCount += other.problemCount;
+    return this;
+  }
+}
