@@ -20,7 +20,6 @@ import org.apache.spark.sql.catalyst.trees.TreeNodeTag;
 import org.apache.spark.sql.catalyst.util.CharVarcharUtils;
 import org.apache.spark.sql.execution.CommandExecutionMode;
 import org.apache.spark.sql.execution.bucketing.spark.CatalogShim;
-import org.apache.spark.sql.execution.bucketing.stock.overwrite.ReplacedTable;
 import org.apache.spark.sql.execution.bucketing.table.catalog.CatalogEntries;
 import org.apache.spark.sql.execution.bucketing.table.catalog.NewTables;
 import org.apache.spark.sql.execution.bucketing.table.commit.Destination;
@@ -40,7 +39,7 @@ import scala.collection.immutable.Seq;
 /**
  * Runs {@code saveAsTable} in overwrite mode. Stock Spark drops the table and then runs the query.
  * We write the new table's files first, in an insert whose journal also exchanges the table.
- * Between unbucketed tables, {@link ReplacedTable} does so around stock's own insert.
+ * Between unbucketed tables, {@code ReplacedTable} does so around stock's own insert.
  */
 public final class TableOverwrite {
   private static final TreeNodeTag<CatalogTable> NEW_TABLE = new TreeNodeTag<>("newTable");
@@ -93,15 +92,10 @@ public final class TableOverwrite {
         : mayReadOld(session, declared);
   }
 
-  /** Runs stock's own write of an unbucketed native table, and drops the old table on the way. */
-  public static <T> T write(
-      SparkSession session,
-      CatalogTable declared,
-      LogicalPlan query,
-      Function1<CatalogTable, T> write)
-      throws IOException {
-    return ReplacedTable.write(
-        Destination.of(session, prepare(session, declared, query)), declared, write);
+  /** Returns where the new table goes, once the catalog is known to take that table. */
+  public static Destination destination(
+      SparkSession session, CatalogTable declared, LogicalPlan query) throws IOException {
+    return Destination.of(session, prepare(session, declared, query));
   }
 
   /** Overwrites a table with a Spark-native one. */

@@ -4,7 +4,8 @@ import org.apache.spark.rdd.RDD
 import org.apache.spark.sql.catalyst.{CatalystTypeConverters, InternalRow}
 import org.apache.spark.sql.catalyst.bucketing.{Interop, TableFunctionCall}
 import org.apache.spark.sql.catalyst.expressions.{Attribute, UnsafeProjection}
-import org.apache.spark.sql.execution.LeafExecNode
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan
+import org.apache.spark.sql.execution.{LeafExecNode, SparkPlan, SparkStrategy}
 
 /** Works out the rows of one of our table functions on the driver, when they are first needed. */
 case class TableFunctionExec(output: Seq[Attribute], @transient call: TableFunctionCall)
@@ -22,4 +23,11 @@ case class TableFunctionExec(output: Seq[Attribute], @transient call: TableFunct
 
   override protected def stringArgs: Iterator[Any] =
     Iterator(call.function.sqlName, call.argument, output)
+}
+
+object TableFunctionStrategy extends SparkStrategy {
+  override def apply(plan: LogicalPlan): Seq[SparkPlan] = plan match {
+    case call: TableFunctionCall => TableFunctionExec(call.output, call) :: Nil
+    case _ => Nil
+  }
 }

@@ -1,0 +1,114 @@
+package org.apache.spark.sql.execution.bucketing.hooks;
+
+import java.io.IOException;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.mapreduce.TaskAttemptContext;
+import org.apache.spark.internal.io.FileCommitProtocol;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.catalog.CatalogTable;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.bucketing.stock.overwrite.ReplacedTable;
+import org.apache.spark.sql.execution.bucketing.write.BucketedInsert;
+import org.apache.spark.sql.execution.bucketing.write.OneFileWriter;
+import org.apache.spark.sql.execution.bucketing.write.ReplacedWrites;
+import org.apache.spark.sql.execution.bucketing.write.TableOverwrite;
+import org.apache.spark.sql.execution.datasources.FileFormatDataWriter;
+import org.apache.spark.sql.execution.datasources.V1WriteCommand;
+import org.apache.spark.sql.execution.datasources.WriteJobDescription;
+import scala.Function1;
+import scala.Option;
+import scala.collection.immutable.Seq;
+
+/** Where Spark's inserts and {@code saveAsTable} call Brigade. */
+public final class WriteHooks {
+  private WriteHooks() {}
+
+  /** Whether {@link #insert} runs this command in place of Spark. */
+  public static boolean isBucketedInsert(V1WriteCommand command) {
+    return BucketedInsert.handles(command);
+  }
+
+  /** Stages the rows of an insert into a bucketed table, and publishes them. */
+  public static Seq<Row> insert(V1WriteCommand command, SparkPlan query, Configuration hadoopConf)
+      throws IOException {
+    return BucketedInsert.run(command, query, hadoopConf);
+  }
+
+  /** Whether an INSERT OVERWRITE may read its own table, which stock Spark refuses. */
+  public static boolean mayOverwriteFromItself(
+      Option<CatalogTable> table, LogicalPlan query, Path root) {
+    return BucketedInsert.mayOverwriteFromItself(table, query, root);
+  }
+
+  /** Throws if a plug-in's columnar rules have replaced a bucketed insert. */
+  public static SparkPlan requireInsertKept(SparkPlan before, SparkPlan after) {
+    return ReplacedWrites.requireKept(before, after);
+  }
+
+  /** Whether the tasks of this job write through {@link #oneFileWriter}. */
+  public static boolean writesOneFileAtATime(WriteJobDescription job) {
+    return OneFileWriter.suits(job);
+  }
+
+  /** Brings back a table whose overwrite was killed between dropping and creating it. */
+  public static void finishInterruptedOverwrite(SparkSession session, CatalogTable declared)
+      throws IOException {
+    TableOverwrite.finishInterrupted(session, declared);
+  }
+
+  /** Whether {@code saveAsTable} may read the table that it overwrites. */
+  public static boolean mayReadOldTable(SparkSession session, CatalogTable declared) {
+    return TableOverwrite.mayReadOld(session, declared);
+  }
+
+  /** Whether the table that {@code saveAsTable} overwrites stays until the new one is written. */
+  public static boolean keepsOldTable(SparkSession session, CatalogTable declared) {
+    return TableOverwrite.keepsOld(session, declared);
+  }
+
+  /** Whether it overwrites a view, which stays until the table is written. */
+  public static boolean keepsOldView(SparkSession session, CatalogTable declared) {
+    return TableOverwrite.keepsView(session, declared);
+  }
+
+  /** Whether {@code overwriteTable} runs this {@code saveAsTable} in place of Spark. */
+  public static boolean overwritesByJournal(SparkSession session, CatalogTable declared) {
+    return TableOverwrite.handles(session, declared);
+  }
+
+  /** Overwrites a table with a Spark-native one. */
+  public static Seq<Row> overwriteTable(
+      SparkSession session, CatalogTable declared, LogicalPlan query) throws IOException {
+    return TableOverwrite.run(session, declared, query);
+  }
+
+  /** Overwrites a table with the one that {@code insert} writes. */
+  public static Seq<Row> overwriteTable(
+      SparkSession session,
+      CatalogTable declared,
+      LogicalPlan query,
+      Function1<CatalogTable, LogicalPlan> insert)
+      throws IOException {
+    return TableOverwrite.run(session, declared, query, insert);
+  }
+
+  /** Runs Spark's own write of an unbucketed table, and drops the old table on the way. */
+  public static <T> T writeBeforeDropping(
+      SparkSession session,
+      CatalogTable declared,
+      LogicalPlan query,
+      Function1<CatalogTable, T> write)
+      throws IOException {
+    return ReplacedTable.write(
+        TableOverwrite.destination(session, declared, query), declared, write);
+  }
+
+  /** Returns the writer for a task whose rows come bucket by bucket. */
+  public static FileFormatDataWriter oneFileWriter(
+      WriteJobDescription job, TaskAttemptContext task, FileCommitProtocol committer) {
+    return new OneFileWriter(job, task, committer);
+  }
+}
