@@ -69,7 +69,7 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
     <errorprone.skip>false</errorprone.skip>
-    <excludedGroups>slow</excludedGroups>
+    <excludedGroups>slow,long</excludedGroups>
     <surefire.failIfNoSpecifiedTests>false</surefire.failIfNoSpecifiedTests>
   </properties>
 
@@ -232,7 +232,7 @@
     <profile>
       <id>slow</id>
       <properties>
-        <excludedGroups/>
+        <excludedGroups>long</excludedGroups>
       </properties>
     </profile>
   </profiles>

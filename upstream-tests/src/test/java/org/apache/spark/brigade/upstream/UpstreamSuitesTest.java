@@ -18,7 +18,8 @@ import org.junit.jupiter.api.TestFactory;
 
 /**
  * Runs the suites that the property "suites" names, two at a time. By default these are the tests
- * in fixes.txt, which go by the name "fixes", and the suites in suites.txt.
+ * in fixes.txt, which go by the name "fixes", and the suites in suites.txt. The name "all" adds
+ * those in long-suites.txt.
  */
 @Tag("slow")
 class UpstreamSuitesTest {
@@ -32,17 +33,22 @@ class UpstreamSuitesTest {
 
   @TestFactory
   List<DynamicTest> onlyTheListedTestsFail() throws IOException {
-    List<String> whole = ListFile.entries("suites.txt");
+    List<String> sample =
+        Stream.concat(Stream.of(FIXES), ListFile.entries("suites.txt").stream()).toList();
+    List<String> all =
+        Stream.concat(ListFile.entries("long-suites.txt").stream(), sample.stream()).toList();
     Map<String, List<String>> fixes = readFixes();
     ExpectedFailures expected =
         ExpectedFailures.parse(
             ListFile.entries("expected-failures.txt"),
-            Stream.concat(whole.stream(), fixes.keySet().stream()).toList());
+            Stream.concat(all.stream(), fixes.keySet().stream()).toList());
     String named = System.getProperty("suites", "");
     List<String> names =
-        named.isEmpty()
-            ? Stream.concat(Stream.of(FIXES), whole.stream()).toList()
-            : List.of(named.split(","));
+        switch (named) {
+          case "" -> sample;
+          case "all" -> all;
+          default -> List.of(named.split(","));
+        };
 
     List<DynamicTest> checks = new ArrayList<>();
     for (String name : names) {

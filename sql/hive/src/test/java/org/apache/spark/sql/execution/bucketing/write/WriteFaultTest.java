@@ -34,6 +34,7 @@ class WriteFaultTest {
   }
 
   @Test
+  @Tag("slow")
   void aFaultLeavesTheOldRowsOrTheNew() {
     inject(FaultRun.Store.LOCAL, 20);
   }

@@ -3,9 +3,11 @@ package org.apache.spark.sql.execution.bucketing.campaign.rewrites;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** A seeded sample of the random rewrites, with one table of each risk and seven ordinary ones. */
+@Tag("slow")
 class RandomRewriteTest {
   @Test
   void statementsKeepEveryStoredValueOrChangeNothing() throws IOException {

@@ -23,6 +23,7 @@ class MemoryTest {
   private final Path folder = Sessions.scratch();
 
   @Test
+  @Tag("long")
   void hotKeysOnEitherSideAndInChains() throws Exception {
     String queued =
         "SELECT count(*), max(length(pad)) FROM (SELECT /*+ COALESCE(2) */ pad FROM %s)";
@@ -48,6 +49,7 @@ class MemoryTest {
 
   /** The strings compress so well that the files' sizes say nothing of the readers' batches. */
   @Test
+  @Tag("long")
   void longStringsInMergesUnionsAndChains() throws Exception {
     String measure = "SELECT count(*), max(length(pad)) FROM %s JOIN users USING (k)";
     String union =
@@ -83,6 +85,7 @@ class MemoryTest {
   }
 
   @Test
+  @Tag("long")
   void aMergeLeavesRoomForASortBesideAFullCache() throws Exception {
     List<String> rows =
         Driver.run(

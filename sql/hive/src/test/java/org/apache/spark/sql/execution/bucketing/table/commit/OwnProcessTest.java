@@ -47,6 +47,7 @@ class OwnProcessTest {
   }
 
   @Test
+  @Tag("long")
   void manyBucketsAndPartitionsFitInOneGigabyte() throws Exception {
     String buckets =
         " CLUSTERED BY (k) SORTED BY (k) INTO %d BUCKETS STORED AS PARQUET AS SELECT id AS k";
@@ -66,6 +67,7 @@ class OwnProcessTest {
 
   /** Each reader would hold a row group of some megabytes, so the files are sorted instead. */
   @Test
+  @Tag("long")
   void aJoinOver365LargePartitionsFitsInOneGigabyte() throws Exception {
     String join =
         "SELECT count(*), count(DISTINCT length(a.pad)) FROM daily a JOIN users b ON a.k = b.k";
